@@ -1,0 +1,1 @@
+"""One bridge for each kind of agent. Nothing outside this package knows a provider by name."""

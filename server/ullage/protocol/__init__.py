@@ -1,0 +1,1 @@
+"""What travels between the server and its clients. Imports nothing else of ullage."""
