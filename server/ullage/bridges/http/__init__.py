@@ -1,0 +1,1 @@
+"""Stateless model endpoints: the chat holds the history, and sends it with every prompt."""
