@@ -79,6 +79,9 @@ def compose(reply: Reply, request: Request, scales: Scales) -> Answer:
         if weight < 0:
             raise ScriptError(f"The context is already past fill_to={reply.fill_to}.")
     request.output_tokens = written + weight
+    if reply.weight_as_text:
+        answer.deltas.append(padding(weight))
+        weight = 0
     request.cached_tokens = round(request.input_tokens * reply.cached)
     request.cache_written_tokens = round(request.input_tokens * reply.cache_written)
     request.signature = secrets.token_hex(24) if reply.thinking else None

@@ -56,6 +56,8 @@ class Reply:
     """Sets the weight so that this request's input and output add up to this."""
     pad: int = 0
     """Tokens of real text to append, for agents that size their history by its characters."""
+    weight_as_text: bool = False
+    """Turns the weight into such text too."""
     input_tokens: int | None = None
     """Declares this one request's size, instead of weighing it."""
     cached: float = 0
