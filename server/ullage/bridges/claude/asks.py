@@ -1,0 +1,97 @@
+"""Claude's requests for a decision, put to the user."""
+
+import json
+from pathlib import Path
+
+import anyio
+from claude_agent_sdk import (
+    PermissionResult,
+    PermissionResultAllow,
+    PermissionResultDeny,
+    PermissionUpdate,
+    ToolPermissionContext,
+)
+
+from ullage.bridges.calls import shown_path
+from ullage.bridges.claude.tools import describe_use, edit_diff
+from ullage.bridges.elicitation import elicit
+from ullage.bridges.interface import Host
+from ullage.bridges.rpc import Json
+from ullage.domain.asks import Permission, Question
+from ullage.domain.events import Choice
+
+_ASKING = Choice("default", "Yes, and ask before each edit")
+_EDITING = Choice("acceptEdits", "Yes, and accept edits")
+_PLANNING = Choice("plan", "No, keep planning")
+
+
+async def decide(
+    host: Host, cwd: Path, name: str, arguments: Json, context: ToolPermissionContext
+) -> PermissionResult:
+    if name == "AskUserQuestion":
+        return await _answer_questions(host, arguments)
+    if name == "ExitPlanMode":
+        return await _review_plan(host, arguments)
+    decision = await host.permit(await _permission(cwd, name, arguments, context))
+    if decision.allowed:
+        return PermissionResultAllow()
+    reason = f" They said: {decision.reason}" if decision.reason else ""
+    return PermissionResultDeny(message=f"The user denied this.{reason}")
+
+
+async def fill_form(host: Host, request: Json) -> Json:
+    form, url = request.get("requested_schema"), request.get("url")
+    return await elicit(host.ask, request["mcp_server_name"], request["message"], form, url)
+
+
+async def _permission(
+    cwd: Path, name: str, arguments: Json, context: ToolPermissionContext
+) -> Permission:
+    call = describe_use("", name, arguments, cwd)
+    title = call.title or name
+    if call.kind == "shell":
+        unconfined = " outside the sandbox" if arguments.get("dangerouslyDisableSandbox") else ""
+        return Permission(f"Run a command{unconfined}", title, detail=context.decision_reason)
+    paths = (call.paths or ()) if call.kind == "edit" else ()
+    for path in paths:
+        if diff := edit_diff(name, arguments, shown_path(path, cwd), await _text_of(path)):
+            return Permission(title, diff=diff, paths=paths)
+    detail = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
+    return Permission(title, detail=detail, paths=paths)
+
+
+async def _text_of(path: str) -> str | None:
+    file = anyio.Path(path)
+    try:
+        return await file.read_text("utf-8", "replace") if await file.is_file() else None
+    except OSError:
+        return None
+
+
+async def _answer_questions(host: Host, arguments: Json) -> PermissionResult:
+    answers = {}
+    for asked in arguments["questions"]:
+        choices = tuple(
+            Choice(option["label"], option["label"], option.get("description"))
+            for option in asked.get("options") or ()
+        )
+        several = "To choose several, type them with commas." if asked.get("multiSelect") else None
+        answer = await host.ask(Question(asked["question"], choices, several))
+        if answer is None:
+            return PermissionResultDeny(message="The user dismissed the question.")
+        answers[asked["question"]] = answer
+    return PermissionResultAllow(updated_input={**arguments, "answers": answers})
+
+
+async def _review_plan(host: Host, arguments: Json) -> PermissionResult:
+    choices = (_ASKING, _EDITING, _PLANNING)
+    answer = await host.ask(Question("Go ahead with this plan?", choices, arguments.get("plan")))
+    if answer in (_ASKING.id, _EDITING.id):
+        update = PermissionUpdate(
+            "setMode",
+            mode="acceptEdits" if answer == _EDITING.id else "default",
+            destination="session",
+        )
+        return PermissionResultAllow(updated_permissions=[update])
+    feedback = f" They said: {answer}" if answer and answer != _PLANNING.id else ""
+    return PermissionResultDeny(message=f"The user wants to keep planning.{feedback}")
