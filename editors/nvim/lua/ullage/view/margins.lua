@@ -1,0 +1,92 @@
+---What stands above and below a thread's items.
+
+local attachments = require("ullage.attachments")
+local items = require("ullage.view.items")
+local keys = require("ullage.keys")
+local line = require("ullage.view.line")
+
+local M = {}
+
+---@param chat ullage.Chat
+---@return ullage.Line[]
+function M.header(chat)
+  if chat.thread.has_older then
+    return {
+      items.button("Load older messages", function()
+        chat.thread:load_older()
+      end),
+    }
+  end
+  local lines = { line.new({ vim.fn.fnamemodify(chat.server.folder, ":~"), "UllageMuted" }) }
+  if not chat.thread.blocks[1] then
+    local welcome = "Write to %s below. @ attaches a file, and / lists commands."
+    table.insert(lines, line.new())
+    table.insert(lines, line.new(welcome:format(chat.controls.providerTitle)))
+  end
+  return lines
+end
+
+local function removable(label, text, width, remove)
+  local hint = "  " .. keys.hint({ "remove", "removes" })
+  text = line.shorten(text:gsub("%s+", " "), math.max(width - #label - #hint, 20))
+  local drawn = line.new({ label, "UllageBusy" }, text, { hint, "UllageMuted" })
+  drawn.remove = remove
+  return drawn
+end
+
+local function add_waiting(lines, chat, width)
+  local controls = chat.controls
+  if controls.queue[1] or chat.attachments[1] then
+    table.insert(lines, line.new())
+  end
+  for _, prompt in ipairs(controls.queue) do
+    table.insert(
+      lines,
+      removable("Queued: ", prompt.text, width, function()
+        chat:request("ullage/dequeue", { id = prompt.id }, function()
+          vim.fn.setreg('"', prompt.text)
+        end)
+      end)
+    )
+  end
+  if controls.queuePaused and controls.queue[1] then
+    table.insert(
+      lines,
+      items.button("Resume the paused queue", function()
+        chat:request("ullage/resumeQueue")
+      end)
+    )
+  end
+  for _, attachment in ipairs(chat.attachments) do
+    table.insert(
+      lines,
+      removable("Attached: ", attachments.label(attachment), width, function()
+        chat:detach(attachment)
+      end)
+    )
+  end
+end
+
+---@param chat ullage.Chat
+---@param width integer
+---@return ullage.Line[] lines The last is blank. A cursor that rests there follows the chat.
+function M.footer(chat, width)
+  local lines = {}
+  if not chat.connected then
+    lines = {
+      line.new(),
+      line.new({ "✗ The server stopped. Your draft is kept.", "UllageCritical" }),
+      items.button("Restart it", require("ullage.chats").restart),
+    }
+  elseif require("ullage.asks").of(chat.id)[1] then
+    require("ullage.view.ask").add(lines, chat)
+  elseif chat.status.state ~= "idle" then
+    local hint = chat.status.busy and { "  " .. keys.hint({ "stop", "stops" }), "UllageMuted" }
+    lines = { line.new(), line.new({ "◌ " .. chat.status.text, "UllageBusy" }, hint) }
+  end
+  add_waiting(lines, chat, width)
+  table.insert(lines, line.new())
+  return lines
+end
+
+return M

@@ -1,0 +1,127 @@
+---The plugin's side windows, told apart from the user's by a window variable.
+
+local M = {}
+
+---@alias ullage.Role "thread"|"composer"|"panel"
+
+local plain = {
+  number = false,
+  relativenumber = false,
+  signcolumn = "no",
+  foldcolumn = "0",
+  statuscolumn = " ",
+  colorcolumn = "",
+  cursorline = false,
+  cursorcolumn = false,
+  foldenable = false,
+  diff = false,
+  scrollbind = false,
+  cursorbind = false,
+  list = false,
+  spell = false,
+  wrap = true,
+  linebreak = true,
+  breakindent = true,
+  showbreak = "NONE",
+  smoothscroll = true,
+  scrolloff = 0,
+  fillchars = "eob: ,lastline: ",
+  winfixwidth = true,
+  winfixbuf = true,
+}
+
+---@param window integer
+---@param options table<string, any> Set as by `:setlocal`, so that no other buffer inherits them.
+function M.set(window, options)
+  for name, value in pairs(options) do
+    vim.api.nvim_set_option_value(name, value, { win = window, scope = "local" })
+  end
+end
+
+---@param window integer
+---@param buffer integer
+---@param options table<string, any>
+function M.show(window, buffer, options)
+  M.set(window, { winfixbuf = false })
+  if vim.api.nvim_win_get_buf(window) ~= buffer then
+    vim.api.nvim_win_set_buf(window, buffer)
+  end
+  M.set(window, vim.tbl_extend("force", plain, options))
+end
+
+---@param role ullage.Role
+---@param buffer integer
+---@param placement vim.api.keyset.win_config
+---@return integer
+function M.open(role, buffer, placement)
+  local window = vim.api.nvim_open_win(buffer, false, placement)
+  vim.w[window].ullage = role
+  M.show(window, buffer, {})
+  return window
+end
+
+---@param role ullage.Role
+---@return integer[] windows In every tab page.
+function M.all(role)
+  return vim.tbl_filter(function(window)
+    return vim.w[window].ullage == role
+  end, vim.api.nvim_list_wins())
+end
+
+---@param role ullage.Role
+---@return integer? window In this tab page.
+function M.find(role)
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(window)
+    return vim.w[window].ullage == role
+  end)
+end
+
+local function is_users(window)
+  return window ~= 0 and not vim.w[window].ullage and vim.fn.win_gettype(window) == ""
+end
+
+---The window that the user edits in: this one, else the previous, else the first.
+---@return integer?
+local function code_window()
+  local candidates = { vim.fn.win_getid(), vim.fn.win_getid(vim.fn.winnr("#")) }
+  return vim
+    .iter(vim.list_extend(candidates, vim.api.nvim_tabpage_list_wins(0)))
+    :find(function(window)
+      return is_users(window)
+        and not vim.wo[window].winfixbuf
+        and vim.bo[vim.api.nvim_win_get_buf(window)].buftype == ""
+    end)
+end
+
+---@return integer buffer The current one, unless it is the plugin's own.
+function M.code_buffer()
+  return vim.api.nvim_win_get_buf(vim.w.ullage and code_window() or 0)
+end
+
+local function open_empty()
+  local side = require("ullage.config").options.side == "right" and "topleft" or "botright"
+  vim.cmd.vnew({ mods = { split = side } })
+end
+
+function M.enter_code()
+  local window = code_window()
+  if window then
+    vim.api.nvim_set_current_win(window)
+  else
+    open_empty()
+  end
+end
+
+---@param window? integer
+function M.close(window)
+  if not (window and vim.api.nvim_win_is_valid(window)) then
+    return
+  end
+  local neighbours = vim.api.nvim_tabpage_list_wins(0)
+  if vim.list_contains(neighbours, window) and not vim.iter(neighbours):any(is_users) then
+    open_empty()
+  end
+  vim.api.nvim_win_close(window, true)
+end
+
+return M
