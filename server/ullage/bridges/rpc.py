@@ -20,6 +20,8 @@ OnNotification = Callable[[str, Json], None]
 OnRequest = Callable[[str, Json], Awaitable[Any]]
 
 METHOD_NOT_FOUND = -32601
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+"""What reading a message of an unexpected shape raises."""
 _log = logging.getLogger(__name__)
 
 
@@ -50,13 +52,29 @@ def encode(message: Json) -> bytes:
     return json.dumps(message).encode() + b"\n"
 
 
+class Envelope:
+    """How messages look on the wire. An agent with its own framing maps it to and from JSON-RPC."""
+
+    def wrap(self, message: Json) -> Json:
+        return {"jsonrpc": "2.0", **message}
+
+    def unwrap(self, message: Json) -> Json:
+        return message
+
+
 class Peer:
     def __init__(
-        self, child: Child, tasks: TaskGroup, on_notification: OnNotification, on_request: OnRequest
+        self,
+        child: Child,
+        tasks: TaskGroup,
+        on_notification: OnNotification,
+        on_request: OnRequest,
+        envelope: Envelope,
     ) -> None:
         self.tasks = tasks
         """For the bridge's own background work, which ends with the connection."""
         self._child = child
+        self._envelope = envelope
         self._on_notification = on_notification
         self._on_request = on_request
         self._ids = itertools.count(1)
@@ -85,13 +103,14 @@ class Peer:
             scope.cancel()
 
     async def _send(self, message: Json) -> None:
-        await self._child.write(encode({"jsonrpc": "2.0", **message}))
+        await self._child.write(encode(self._envelope.wrap(message)))
 
     async def _read(self) -> None:
         try:
             async for lines in self._child.batches():
                 for line in lines:
-                    if (message := decode(line)) is not None and self._dispatch(message):
+                    message = decode(line)
+                    if message is not None and self._dispatch(self._envelope.unwrap(message)):
                         await anyio.lowlevel.checkpoint()
         except AgentError as death:
             for reply in self._replies.values():
@@ -111,7 +130,7 @@ class Peer:
         if isinstance(method, str):
             try:
                 self._on_notification(method, params)
-            except (LookupError, TypeError, ValueError, AttributeError) as error:
+            except MALFORMED as error:
                 _log.warning("Skipped a malformed %s: %s", method, type(error).__name__)
             return False
         reply = self._replies.get(message_id) if isinstance(message_id, int) else None
@@ -129,7 +148,7 @@ class Peer:
                 reply = {"result": await self._on_request(method, params)}
             except RpcError as error:
                 reply = {"error": {"code": error.rpc_code, "message": str(error)}}
-            except (LookupError, TypeError, ValueError, AttributeError):
+            except MALFORMED:
                 reply = {"error": {"code": -32602, "message": f"Malformed params of {method}"}}
         self._answering.pop(request_id, None)
         if reply is not None:
@@ -138,11 +157,14 @@ class Peer:
 
 @asynccontextmanager
 async def run_peer(
-    child: Child, on_notification: OnNotification, on_request: OnRequest
+    child: Child,
+    on_notification: OnNotification,
+    on_request: OnRequest,
+    envelope: Envelope | None = None,
 ) -> AsyncIterator[Peer]:
     """Notifications are handled on the reader; each request from the agent gets its own task."""
     async with anyio.create_task_group() as tasks:
-        peer = Peer(child, tasks, on_notification, on_request)
+        peer = Peer(child, tasks, on_notification, on_request, envelope or Envelope())
         tasks.start_soon(peer._read)
         yield peer
         tasks.cancel_scope.cancel()

@@ -1,0 +1,1 @@
+"""Pi, over `pi --mode rpc`, with an extension for permissions and the sentinel."""

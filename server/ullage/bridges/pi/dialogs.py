@@ -1,0 +1,76 @@
+"""Answers Pi's dialogs: those of our extension, and the questions of the user's own extensions."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+from anyio import to_thread
+
+from ullage.bridges.calls import shown_path
+from ullage.bridges.interface import Host
+from ullage.bridges.pi import tools
+from ullage.bridges.pi.sentinel import RequestEditor
+from ullage.bridges.rpc import Json
+from ullage.domain.asks import Question
+from ullage.domain.events import Choice, ToolUpdate
+
+_YES_OR_NO = (Choice("yes", "Yes"), Choice("no", "No"))
+
+
+class Dialogs:
+    def __init__(self, host: Host, cwd: Path) -> None:
+        self.mode = "ask"
+        self._host = host
+        self._cwd = cwd
+        self._editor = RequestEditor()
+
+    async def answer(self, method: str, dialog: Json) -> Json | None:
+        """None dismisses the dialog, which for a tool call is a denial."""
+        match dialog["title"]:
+            case "ullage:permission":
+                answer = await self._permit(json.loads(dialog["placeholder"]))
+            case "ullage:request":
+                request = json.loads(dialog["placeholder"])
+                answer = self._editor.edit(request, self._host.cycle, self._host.take_sentinel())
+            case _:
+                return await self._ask(method, dialog)
+        return {"value": json.dumps(answer)}
+
+    async def _permit(self, request: Json) -> Json:
+        arguments = request["input"]
+        call = tools.describe(request["toolCallId"], request["toolName"], arguments, self._cwd)
+        diff, in_workspace = None, False
+        if call.kind == "edit" and call.paths:
+            diff, in_workspace = await to_thread.run_sync(self._preview, call.paths[0], arguments)
+            self._host.emit(ToolUpdate(call.call, diff=diff))
+        if not tools.needs_permission(self.mode, call, request, in_workspace=in_workspace):
+            return {"allowed": True}
+        decision = await self._host.permit(tools.permission_for(call, arguments, diff))
+        reason = f"The user denied this. {decision.reason or ''}".strip()
+        return {"allowed": decision.allowed, "reason": reason}
+
+    def _preview(self, path: str, arguments: Json) -> tuple[str, bool]:
+        """The edit's diff, and whether the file, through any links, is in the workspace."""
+        file, current, inside = Path(path), "", False
+        with suppress(OSError, RuntimeError):
+            inside = file.resolve().is_relative_to(self._cwd.resolve())
+            if file.is_file():
+                current = file.read_text(encoding="utf-8-sig", errors="replace")
+        return tools.proposed_diff(shown_path(path, self._cwd), current, arguments), inside
+
+    async def _ask(self, method: str, dialog: Json) -> Json | None:
+        options = tuple(Choice(option, option) for option in dialog.get("options") or ())
+        question = Question(
+            dialog["title"],
+            _YES_OR_NO if method == "confirm" else options,
+            dialog.get("message") or dialog.get("prefill") or dialog.get("placeholder"),
+            free_text=method in ("input", "editor"),
+        )
+        answer = None
+        # Pi gives up on a dialog at its timeout without saying so.
+        with anyio.move_on_after(dialog["timeout"] / 1000 if dialog.get("timeout") else None):
+            answer = await self._host.ask(question)
+        if answer is None:
+            return None
+        return {"confirmed": answer == "yes"} if method == "confirm" else {"value": answer}
