@@ -77,7 +77,10 @@ end
 function Server:start()
   local missing = M.find_program()
   if missing then
-    return self:finish(missing)
+    -- Like any other failure it comes later, so the requests made meanwhile share its message.
+    return vim.schedule(function()
+      self:finish(missing)
+    end)
   end
   local run = self.run
   local options = config.options
