@@ -1,0 +1,1 @@
+"""What ACP agents say, turned into events. Nothing here does I/O."""
