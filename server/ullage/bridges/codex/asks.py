@@ -1,0 +1,84 @@
+"""Codex's requests for a decision, put to the user."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from ullage.bridges.codex.items import bare_command
+from ullage.bridges.elicitation import elicit
+from ullage.bridges.interface import Host
+from ullage.bridges.rpc import METHOD_NOT_FOUND, Json, RpcError
+from ullage.domain.asks import Permission, Question
+from ullage.domain.events import Choice, ToolUpdate
+
+
+def permission(
+    method: str, params: Json, edits: Mapping[str, ToolUpdate], cwd: Path
+) -> Permission | None:
+    """None for a request that is not for a permission."""
+    reason = params.get("reason")
+    match method:
+        case "item/commandExecution/requestApproval":
+            return _command(params, cwd)
+        case "item/fileChange/requestApproval":
+            edit = edits.get(params["itemId"]) or ToolUpdate("")
+            title = edit.title or "Edit files"
+            return Permission(title, diff=edit.diff, detail=reason, paths=edit.paths or ())
+        case "item/permissions/requestApproval":
+            wanted = json.dumps(_granted(params), indent=2)
+            return Permission("Widen the sandbox for this turn", detail=_lines(reason, wanted))
+        case "mcpServer/elicitation/request" if _approves_tool(params):
+            arguments = params["_meta"].get("tool_params")
+            detail = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
+            return Permission(params["message"], detail=detail)
+    return None
+
+
+def verdict(method: str, params: Json, allowed: bool) -> Json:
+    word = "accept" if allowed else "decline"
+    if method == "item/permissions/requestApproval":
+        return {"permissions": _granted(params) if allowed else {}, "scope": "turn"}
+    if method == "mcpServer/elicitation/request":
+        return {"action": word, "content": {} if allowed else None}
+    return {"decision": word}
+
+
+async def answer(host: Host, method: str, params: Json) -> Json:
+    if method == "mcpServer/elicitation/request":
+        form, url = params.get("requestedSchema"), params.get("url")
+        return await elicit(host.ask, params["serverName"], params["message"], form, url)
+    if method != "item/tool/requestUserInput":
+        raise RpcError(METHOD_NOT_FOUND, f"ullage does not handle {method}")
+    answers = {}
+    for asked in params["questions"]:
+        options = asked.get("options") or ()
+        choices = tuple(Choice(row["label"], row["label"], row["description"]) for row in options)
+        free_text = asked.get("isOther") or not choices
+        said = await host.ask(Question(asked["question"], choices, free_text=free_text))
+        if said is None:
+            break
+        answers[asked["id"]] = {"answers": [said]}
+    return {"answers": answers}
+
+
+def _command(params: Json, cwd: Path) -> Permission:
+    folder, command = params.get("cwd"), params.get("command")
+    place = f"In {folder}" if folder and Path(folder) != cwd else None
+    detail = _lines(params.get("reason"), place)
+    if network := params.get("networkApprovalContext"):
+        return Permission(f"Connect to {network['host']}", detail=_lines(command, detail))
+    if params.get("kind") == "writeStdin" or not command:
+        return Permission("Send input to a running command", detail=_lines(command, detail))
+    return Permission("Run a command", bare_command(command), detail=detail)
+
+
+def _approves_tool(params: Json) -> bool:
+    return (params.get("_meta") or {}).get("codex_approval_kind") == "mcp_tool_call"
+
+
+def _granted(params: Json) -> Json:
+    return {name: value for name, value in params["permissions"].items() if value}
+
+
+def _lines(*parts: str | None) -> str | None:
+    return "\n".join(filter(None, parts)) or None
