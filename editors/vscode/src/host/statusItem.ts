@@ -1,0 +1,100 @@
+/** The meter in the status bar, and the short summary behind it. */
+
+import {
+  commands,
+  type Disposable,
+  type QuickPickItem,
+  QuickPickItemKind,
+  StatusBarAlignment,
+  ThemeColor,
+  ThemeIcon,
+  window,
+} from "vscode";
+import { noteWithTime } from "../wording";
+import type { Chat, Chats } from "./chats";
+import { withoutIcons } from "./inert";
+
+const BACKGROUNDS = {
+  normal: undefined,
+  warning: new ThemeColor("statusBarItem.warningBackground"),
+  critical: new ThemeColor("statusBarItem.errorBackground"),
+};
+
+function icon({ meter, status }: Chat): string {
+  if (status.state === "asking") return "bell-dot";
+  if (status.state === "compacting" || status.state === "summarizing") return "sync~spin";
+  if (status.state !== "idle") return "loading~spin";
+  if (meter.state === "unknown") return "circle-large-outline";
+  if (meter.state === "cleared") return "fold";
+  return meter.basis === "estimated" ? "color-mode" : "pie-chart";
+}
+
+export function showStatusItem(chats: Chats): Disposable {
+  const item = window.createStatusBarItem("meter", StatusBarAlignment.Right, 100);
+  item.name = "ullage Context Meter";
+  chats.onDidChange(() => {
+    const { active: chat, problem } = chats;
+    if (chat) {
+      const text = [chat.meter.text, chat.status.label].filter(Boolean).join(" · ");
+      item.text = `$(${icon(chat)}) ${withoutIcons(text)}`;
+      item.tooltip = chat.meter.tooltip;
+      item.accessibilityInformation = { label: `${text}. ${chat.meter.tooltip}`, role: "button" };
+      item.backgroundColor = BACKGROUNDS[chat.meter.severity];
+      item.command = "ullage.showSummary";
+    } else if (problem) {
+      item.text = "$(warning) ullage";
+      item.tooltip = problem.title;
+      item.accessibilityInformation = item.backgroundColor = undefined;
+      item.command = "ullage.showChat";
+    }
+    if (chat || problem) item.show();
+    else item.hide();
+  });
+  return item;
+}
+
+type Entry = QuickPickItem & { command?: string };
+
+const action = (label: string, iconName: string, command: string): Entry => ({
+  label,
+  iconPath: new ThemeIcon(iconName),
+  command,
+});
+
+export function showSummary(chats: Chats): void {
+  const picker = window.createQuickPick<Entry>();
+  const tokenLogs = action("Token logs", "graph-line", "ullage.showContext");
+  const actions = [
+    { label: "", kind: QuickPickItemKind.Separator },
+    tokenLogs,
+    action("Compact chat", "fold", "ullage.compact"),
+    action("Show chat", "comment-discussion", "ullage.showChat"),
+  ];
+  const draw = () => {
+    if (!chats.active) return picker.hide();
+    const { controls, panel } = chats.active;
+    const chosen = picker.activeItems.find((entry) => entry.command) ?? tokenLogs;
+    picker.placeholder = `${controls.providerTitle} · ${controls.title}`;
+    picker.items = [
+      ...panel.summary.map((row) => ({
+        label: withoutIcons([row.label, row.value].filter(Boolean).join(": ")),
+        description: withoutIcons([row.percent, noteWithTime(row)].filter(Boolean).join(" · ")),
+        iconPath: new ThemeIcon(row.icon),
+      })),
+      ...actions,
+    ];
+    picker.activeItems = [chosen];
+  };
+  const following = chats.onDidChange(draw);
+  picker.onDidAccept(() => {
+    const command = picker.selectedItems[0]?.command ?? "ullage.showContext";
+    picker.hide();
+    void commands.executeCommand(command);
+  });
+  picker.onDidHide(() => {
+    following.dispose();
+    picker.dispose();
+  });
+  draw();
+  picker.show();
+}

@@ -1,0 +1,71 @@
+/** The bar and the chart. The server gives every length as a fraction. */
+
+import type { Bar, Chart, Mark } from "../../protocol";
+import { Icon, percentOf } from "../widgets";
+
+const PALETTE_SIZE = 8;
+const EVENT_ICONS = { compaction: "fold", handoff: "arrow-swap" };
+
+export const colorClass = (color: number) => `color-${color % PALETTE_SIZE}`;
+
+function Legend({ marks }: { marks: Mark[] }) {
+  return (
+    <ul class="legend">
+      {marks.map(({ kind, label }) => (
+        <li>
+          <span class={`mark ${kind}`} />
+          {label}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function BarView({ bar, label }: { bar: Bar; label: string }) {
+  const description = [label, ...bar.segments.map((segment) => segment.label)].join(". ");
+  return (
+    <figure>
+      <div class="bar" role="img" aria-label={description}>
+        {bar.segments.map((segment) => (
+          <span
+            class={`segment ${colorClass(segment.color)}`}
+            style={{ width: percentOf(segment.fraction) }}
+            title={segment.label}
+          />
+        ))}
+        {bar.marks.map((mark) => (
+          <span
+            class={`mark ${mark.kind}`}
+            style={{ left: percentOf(mark.fraction) }}
+            title={mark.label}
+          />
+        ))}
+      </div>
+      <Legend marks={bar.marks} />
+    </figure>
+  );
+}
+
+export function ChartView({ chart }: { chart: Chart }) {
+  return (
+    <figure>
+      <div class="chart" role="img" aria-label={chart.description}>
+        {chart.points.map(({ event, estimated, fraction, label }) => (
+          <span class={event ? "point event" : "point"} title={label}>
+            {event && <Icon name={EVENT_ICONS[event]} />}
+            {fraction !== undefined && (
+              <span
+                class={estimated ? "column estimated" : "column"}
+                style={{ height: percentOf(fraction) }}
+              />
+            )}
+          </span>
+        ))}
+        {chart.marks.map((mark) => (
+          <span class={`mark ${mark.kind}`} style={{ bottom: percentOf(mark.fraction) }} />
+        ))}
+      </div>
+      <Legend marks={chart.marks} />
+    </figure>
+  );
+}

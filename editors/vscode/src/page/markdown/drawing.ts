@@ -1,0 +1,88 @@
+/** Keeps an element in step with growing Markdown, a few milliseconds in each frame. */
+
+import { blocksOf, draw } from "./html";
+import { pieceAt, START } from "./pieces";
+
+const FRAME_BUDGET_MS = 6;
+
+const behind = new Set<Drawing>();
+let spentMs = 0;
+let frameRequested = false;
+
+function work(): void {
+  for (const drawing of behind) {
+    while (behind.has(drawing) && spentMs < FRAME_BUDGET_MS) {
+      const began = performance.now();
+      if (!drawing.step()) behind.delete(drawing);
+      spentMs += performance.now() - began;
+    }
+  }
+  if (frameRequested) return;
+  frameRequested = true;
+  // A task of its own after the frame, so that parsing and layout never add up in one.
+  requestAnimationFrame(() =>
+    setTimeout(() => {
+      frameRequested = false;
+      spentMs = 0;
+      if (behind.size) work();
+    }),
+  );
+}
+
+export class Drawing {
+  private text = "";
+  private cursor = START;
+  /** The blocks of the last piece, which more text may still change. */
+  private open: { raw: string; element: Element }[] = [];
+
+  constructor(private readonly root: HTMLElement) {}
+
+  show(text: string): void {
+    if (!text.startsWith(this.text)) {
+      this.root.replaceChildren();
+      this.cursor = START;
+      this.open = [];
+    }
+    this.text = text;
+    behind.add(this);
+    work();
+  }
+
+  stop(): void {
+    behind.delete(this);
+  }
+
+  /** Draws one piece, and says whether there is another. */
+  step(): boolean {
+    const { source, next } = pieceAt(this.text, this.cursor);
+    const blocks = blocksOf(source);
+    for (const { element } of this.open.slice(blocks.length)) element.remove();
+    // Blocks that have not changed keep their elements, and so the user's selection.
+    this.open = blocks.map((block, index) => {
+      const old = this.open[index];
+      if (old?.raw === block.raw) return old;
+      const element = draw(block);
+      if (index === 0 && this.cursor.reopening) {
+        element.classList.add("continued");
+        element.toggleAttribute("data-mid-line", this.text[this.cursor.offset - 1] !== "\n");
+      }
+      if (old) old.element.replaceWith(element);
+      else this.root.append(element);
+      return { raw: block.raw, element };
+    });
+    if (!next) return false;
+    this.cursor = next;
+    this.open = [];
+    return true;
+  }
+}
+
+/** The whole of a code block, which may have been drawn in several pieces. */
+export function codeOf(block: Element): string {
+  let code = block.textContent;
+  for (let part = block.nextElementSibling; part?.matches(".code.continued"); ) {
+    code += (part.hasAttribute("data-mid-line") ? "" : "\n") + part.textContent;
+    part = part.nextElementSibling;
+  }
+  return code;
+}
