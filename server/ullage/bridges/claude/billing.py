@@ -33,8 +33,11 @@ def turn_totals(result: Json) -> Iterator[BillingEvent]:
     counts = tuple((label, usage.get(key) or 0) for key, label in USAGE_LABELS.items())
     if any(count for _, count in counts):
         yield Counters("Turn", counts)
+    # Claude prices a model that it does not know as if it were its default one.
+    models = (result.get("modelUsage") or {}).values()
+    guessed = sum(model["costUSD"] for model in models if model.get("costBasis") == "unknown")
     # The total carries on through a resume, and restarts with the new session id of a `/clear`.
-    if cost := result.get("total_cost_usd"):
+    if (cost := round((result.get("total_cost_usd") or 0) - guessed, 9)) > 0:
         yield CostTotal(result["session_id"], cost)
 
 

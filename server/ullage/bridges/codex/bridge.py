@@ -3,13 +3,14 @@
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import anyio
 
 from ullage import __version__
 from ullage.bridges.codex import asks
 from ullage.bridges.codex.catalog import read_sizes
-from ullage.bridges.codex.cue import Cue
+from ullage.bridges.codex.courier import Courier
 from ullage.bridges.codex.gauge import Gauge
 from ullage.bridges.codex.limits import Limits, Size
 from ullage.bridges.codex.options import Options, skill_commands
@@ -49,13 +50,13 @@ class _Codex:
     capabilities = Capabilities()
     _peer: Peer
     _gauge: Gauge
+    _courier: Courier
     _options: Options
     _stream: Stream
 
     def __init__(self, launch: Launch, host: Host) -> None:
         self._launch = launch
         self._host = host
-        self._cue = Cue()
         self._listening = False
         self._stopping = False
 
@@ -75,6 +76,7 @@ class _Codex:
         limits = Limits(sizes, config)
         self._options = Options(config, models, limits, self._launch.chosen)
         self._gauge = Gauge(limits)
+        self._courier = Courier(self._host, self._gauge)
         self._stream = Stream(self._host.emit, self._gauge, cwd)
         self._listening = True
         opened = await self._open_thread()
@@ -92,7 +94,7 @@ class _Codex:
             ([*prompt.context, *typed], []) if disposable else ([*prompt.context], typed)
         )
         with self._starting_turn():
-            if not prompt.is_command and (line := self._take_sentinel()):
+            if not prompt.is_command and (line := self._courier.line_for_prompt()):
                 await self._inject("developer", line)
             if any(map(_MENTION.search, quoted)):
                 await self._inject("user", *quoted)
@@ -111,8 +113,8 @@ class _Codex:
     async def interrupt(self) -> None:
         self._stopping = True
         if turn := self._stream.turn:
-            with suppress(RpcError):  # it has just ended
-                await self._call("turn/interrupt", turnId=turn)
+            # Its own task, because the caller may stop waiting as soon as the turn has ended.
+            self._peer.tasks.start_soon(self._stop_turn, turn, self._stream.commands)
 
     async def configure(self, setting: Setting, value: str) -> None:
         self._options.choose(setting, value)
@@ -147,15 +149,17 @@ class _Codex:
             self._peer.tasks.start_soon(self.interrupt)
         elif method == "turn/completed":
             self._stopping = False
-        elif method == "rawResponse/completed" and params.get("usage"):
-            self._gauge.foresee(params["usage"]["totalTokens"])
-        if self._cue.is_given_by(method, params) and (line := self._take_sentinel()):
+        if line := self._courier.line_after(method, params, self._stopping):
             self._peer.tasks.start_soon(self._offer, "developer", line)
 
-    def _take_sentinel(self) -> str | None:
-        # A line that is queued before an automatic compaction arrives after it, stale.
-        withheld = self._stopping or self._gauge.about_to_compact
-        return None if withheld else self._host.take_sentinel()
+    async def _stop_turn(self, turn: str, commands: set[str]) -> None:
+        with suppress(RpcError):  # it has just ended
+            await self._call("turn/interrupt", turnId=turn)
+            # An interrupt leaves the turn's commands running in the background.
+            for terminal in (await self._call("thread/backgroundTerminals/list"))["data"]:
+                if terminal["itemId"] in commands:
+                    process = terminal["processId"]
+                    await self._call("thread/backgroundTerminals/terminate", processId=process)
 
     @contextmanager
     def _starting_turn(self) -> Iterator[None]:
@@ -200,8 +204,8 @@ class _Codex:
             return dict(await self._peer.request(method, params))
         return {}
 
-    async def _call(self, method: str, **params: object) -> None:
-        await self._peer.request(method, {"threadId": self._stream.thread, **params})
+    async def _call(self, method: str, **params: object) -> Any:
+        return await self._peer.request(method, {"threadId": self._stream.thread, **params})
 
     async def _inject(self, role: str, *texts: str) -> None:
         """A compaction drops a `developer` message, and keeps a `user` one."""

@@ -14,7 +14,7 @@ from ullage.domain.events import Choice, Command, CommandsOffered, Offered, Sett
 class _Mode:
     choice: Choice
     approval: str | Json
-    sandbox: str | None
+    sandbox: str
 
 
 _MODES = (
@@ -29,6 +29,7 @@ _MODES = (
         "on-request",
         "read-only",
     ),
+    _Mode(Choice("plan", "Plan", "Asks questions and proposes a plan"), "on-request", "read-only"),
     _Mode(
         Choice("full-access", "Full access", "Runs everything without a sandbox or asking"),
         "never",
@@ -63,8 +64,13 @@ class Options:
     def turn_params(self, model: str) -> Json:
         """Sent with every turn. Given at a thread's start, a writable sandbox would make Codex
         record the folder as trusted in the user's configuration."""
-        mode = self._mode()
-        params = {"model": model, "effort": self._effort(model), "approvalPolicy": mode.approval}
+        mode, effort = self._mode(), self._effort(model)
+        params: Json = {"model": model, "effort": effort, "approvalPolicy": mode.approval}
+        if "mode" in self.chosen:
+            params["collaborationMode"] = {
+                "mode": "plan" if mode.choice.id == "plan" else "default",
+                "settings": {"model": model, "reasoning_effort": effort},
+            }
         own = any(map(self._config.get, ("approval_policy", "sandbox_mode", "default_permissions")))
         if "mode" in self.chosen or not own:
             params["sandboxPolicy"] = self._sandbox(mode)

@@ -34,6 +34,8 @@ class Stream:
         """We have asked for a turn that has not begun."""
         self.edits: dict[str, ToolUpdate] = {}
         """Patches under way. A request to approve one does not carry its diff."""
+        self.commands: set[str] = set()
+        """The shell calls of the latest turn."""
         self._emit = emit
         self._gauge = gauge
         self._cwd = cwd
@@ -127,6 +129,7 @@ class Stream:
                 self._outputs.pop(update.call, None)
             elif update.kind == "shell":
                 self._outputs[update.call] = ""
+                self.commands.add(update.call)
             self._emit(update)
 
     def _track(self, item: Json, finished: bool) -> ToolUpdate | None:
@@ -143,7 +146,7 @@ class Stream:
     def _begin(self, thread: str, turn: str) -> None:
         if not self.expects_turn and self.turn is None:
             self._emit(TurnStarted())
-        self.turn, self.expects_turn = turn, False
+        self.turn, self.expects_turn, self.commands = turn, False, set()
         if not self._resumable:
             # A thread that never had a turn cannot be resumed.
             self._resumable = True
