@@ -104,5 +104,6 @@ def _diff(change: Json, cwd: Path) -> str:
         return unified_diff(path, "", text)
     if kind["type"] == "delete":
         return unified_diff(path, text, "")
-    target = shown_path(kind["move_path"], cwd) if kind.get("move_path") else path
-    return "\n".join((f"--- {path}", f"+++ {target}", text.removesuffix("\n")))
+    moved = kind.get("move_path")
+    hunks = text.removesuffix(f"\n\nMoved to: {moved}").removesuffix("\n")
+    return f"--- {path}\n+++ {shown_path(moved, cwd) if moved else path}\n{hunks}"
