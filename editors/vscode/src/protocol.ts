@@ -433,6 +433,9 @@ export interface QueuedPrompt {
  * One entry of the thread.
  */
 export interface Item {
+  /**
+   * A whole number that grows along the thread.
+   */
   id: string;
   kind: "user" | "assistant" | "thought" | "tool" | "sentinel" | "summary" | "notice" | "error";
   /**
@@ -599,6 +602,10 @@ export interface ServerRequests {
 }
 export interface AskParams {
   sessionId: string;
+  /**
+   * The request's JSON-RPC id, for clients whose handlers are not told it.
+   */
+  id: string;
   kind: "permission" | "question" | "trust" | "review" | "window";
   title: string;
   /**

@@ -24,11 +24,11 @@ def end_marked(mark: str, value: str | None = None) -> None:
         with suppress(psutil.Error):
             process.terminate()
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while any(map(_is_alive, doomed)) and time.monotonic() < deadline:
+    while any(map(is_alive, doomed)) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     # A process may have forked while it was being asked to end.
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while doomed := set(filter(_is_alive, doomed | _marked(mark, value))):
+    while doomed := set(filter(is_alive, doomed | _marked(mark, value))):
         for process in doomed:
             with suppress(psutil.Error):
                 process.kill()
@@ -56,7 +56,7 @@ def _lookup(pid: int) -> psutil.Process | None:
         return None
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

@@ -17,7 +17,7 @@ FailureCause = Literal["quota", "overflow", "login"]
 
 @dataclass(frozen=True, slots=True)
 class TextDelta:
-    """More of the reply. A new `message`, or any item in between, starts a new item."""
+    """More of the reply. A new `message`, or a tool call in between, starts a new item."""
 
     text: str
     kind: Literal["assistant", "thought"] = "assistant"
@@ -227,6 +227,8 @@ class Choice:
     description: str | None = None
     window: int | None = None
     """For a model, its usable size where the agent's catalog gives one."""
+    resolved: str | None = None
+    """For a model alias, the model that it stands for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,18 +255,18 @@ class CommandsOffered:
 
 ContextEvent = Occupancy | WindowReported | BudgetReported | ModelResolved | Breakdown | Policy
 BillingEvent = Counters | Billed | CostTotal | Quota
-CompactionEvent = CompactionStarted | CompactionFailed | Boundary | ContextCleared
-Event = (
-    TextDelta
-    | ToolUpdate
+ChatEvent = (
+    ToolUpdate
     | Notice
     | Waiting
     | TurnStarted
     | TurnEnded
-    | ContextEvent
-    | BillingEvent
-    | CompactionEvent
+    | CompactionStarted
+    | CompactionFailed
+    | Boundary
+    | ContextCleared
     | Resumable
     | Offered
     | CommandsOffered
 )
+Event = TextDelta | ContextEvent | BillingEvent | ChatEvent

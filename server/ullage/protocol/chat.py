@@ -10,6 +10,7 @@ class Item(Message):
     """One entry of the thread."""
 
     id: str
+    """A whole number that grows along the thread."""
     kind: Literal["user", "assistant", "thought", "tool", "sentinel", "summary", "notice", "error"]
     text: str
     """Markdown for `assistant`, `thought` and `summary`, else plain. For a tool, its name in a

@@ -33,7 +33,8 @@ class Append(Message):
 
 class ChatParams(SessionParams):
     item: Item | None = None
-    """Add it at the end, or replace the item with its id."""
+    """Add it at the end, or replace the item with its id. Ignore one that is older than all
+    that you have loaded."""
     append: Append | None = None
     """Add to the text of an item."""
 
@@ -60,6 +61,8 @@ class AskInput(Message):
 
 
 class AskParams(SessionParams):
+    id: str
+    """The request's JSON-RPC id, for clients whose handlers are not told it."""
     kind: Literal["permission", "question", "trust", "review", "window"]
     title: str
     detail: str | None = None

@@ -1,0 +1,5 @@
+import sys
+
+from ullage.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Running chats. This layer knows neither LSP nor how anything is drawn."""

@@ -1,0 +1,26 @@
+"""The way from a chat to whoever is watching it."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ullage.domain.asks import Answer, Ask
+from ullage.domain.chat import Activity, Setup
+from ullage.domain.events import TurnEnded
+from ullage.domain.transcript import Item
+from ullage.domain.usage import Compaction, Usage
+
+
+class Outlet(Protocol):
+    """Only `ask` waits: a slow editor must never hold up an agent."""
+
+    def item(self, item: Item) -> None: ...
+    def append(self, seq: int, text: str) -> None: ...
+    def usage(self, usage: Usage, tiers: Sequence[int]) -> None: ...
+    def compaction(self, compaction: Compaction) -> None: ...
+    def activity(self, activity: Activity) -> None: ...
+    def setup(self, setup: Setup) -> None: ...
+    def turn_ended(self, ending: TurnEnded) -> None: ...
+    def deleted(self) -> None: ...
+
+    async def ask(self, ask: Ask) -> Answer:
+        """Cancelling it withdraws the prompt."""

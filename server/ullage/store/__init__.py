@@ -1,0 +1,1 @@
+"""Chats on disk: one SQLite database, shared by every editor window."""
