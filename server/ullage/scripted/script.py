@@ -33,7 +33,7 @@ class Run:
 
     def is_continued_by(self, request: Request) -> bool:
         answered = any(part.call_id in self.call_ids for part in request.fresh)
-        return answered or self.failed_on == request.fresh_text
+        return answered or self.failed_on == _last_words(request)
 
     def advance(self, request: Request) -> Step:
         step = self.steps[0]
@@ -41,8 +41,14 @@ class Run:
         if not failing or len(self.steps) > 1:
             self.steps.popleft()
         self.call_ids, self.summarised = set(), False
-        self.failed_on = request.fresh_text if failing else None
+        self.failed_on = _last_words(request) if failing else None
         return step
+
+
+def _last_words(request: Request) -> str:
+    """What a retry has in common with its first try: Claude rewrites the rest after a 400."""
+    said = [part.text.strip() for part in request.fresh if part.role in ("user", "tool")]
+    return said[-1] if said else ""
 
 
 class Script:
