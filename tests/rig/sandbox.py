@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -57,11 +58,12 @@ class Sandbox:
         return self.write(".config/ullage/config.toml", "".join(lines))
 
     def processes(self):
-        """Every live process that was started with this home, orphans too."""
+        """Every live process whose home is in this sandbox, orphans too."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.pid != os.getpid() and process.environ().get("HOME") == str(self.home):
+                home = Path(process.environ().get("HOME", "/"))
+                if process.pid != os.getpid() and home.is_relative_to(self.root):
                     found.append(process)
         return found
 

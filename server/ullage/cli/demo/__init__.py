@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from rich.console import Console
+from rich.theme import Theme
 
 from ullage.cli.demo import story
 from ullage.cli.demo.client import Client, DemoError
@@ -15,13 +16,14 @@ from ullage.protocol.pushes import AskParams, AskResult, TurnEndedParams
 from ullage.protocol.requests import CreateParams, PromptParams
 from ullage.scripted import ScriptedModel
 
+_THEME = Theme({"markdown.code": "cyan"})  # without its black ground, for light terminals
 _INTERRUPTED = 130
 _SECONDS_PER_WORD = 0.035
 _SECONDS_BETWEEN_TURNS = 0.9
 
 
 def run() -> int:
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, theme=_THEME)
     try:
         with tempfile.TemporaryDirectory(prefix="ullage-demo-") as folder, ScriptedModel() as model:
             asyncio.run(_play(Stage(Path(folder).resolve(), model.url), model, console))

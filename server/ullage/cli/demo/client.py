@@ -15,7 +15,9 @@ from ullage.protocol.methods import METHODS, Params, Request, Result
 from ullage.protocol.pushes import AskResult
 
 _Json = dict[str, Any]
-_PUSHES = {method.name: method.params for method in METHODS if method.sender == "server"}
+_PUSHES: dict[str, type[Message]] = {
+    method.name: method.params for method in METHODS if method.sender == "server"
+}
 _PATIENCE_SECONDS = 120
 
 
@@ -63,7 +65,7 @@ class Client(JsonRPCClient):
         assert self._server.stdin
         self._server.stdin.close()
         await self._server.wait()
-        await self.stop()
+        await self.stop()  # type: ignore[no-untyped-call]
 
     async def server_exit(self, server: asyncio.subprocess.Process) -> None:
         assert server.stderr

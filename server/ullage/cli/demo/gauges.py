@@ -22,22 +22,22 @@ def gauge(meter: Meter, bar: Bar | None, width: int) -> Text:
     tiers = {
         int(mark.fraction * cells) for mark in (bar.marks if bar else ()) if mark.kind == "tier"
     }
-    rest = "".join("┼" if cell in tiers else "─" for cell in range(filled, cells))
+    rest = "".join("│" if cell in tiers else "░" for cell in range(filled, cells))
     return Text.assemble(
-        ("━" * filled, colour), (rest, "dim"), (f"  {meter.text}", f"bold {colour}")
+        ("█" * filled, colour), (rest, "dim"), (f"  {meter.text}", f"bold {colour}")
     )
 
 
 def section(shown: Section, aside: str | None, width: int) -> Group:
+    aside = aside or shown.note
     title = Text.assemble((shown.title, "bold"), (f"  {aside}" if aside else "", "dim"))
     body = _chart(shown.chart, width) if shown.chart else _rows(shown.rows)
     return Group(title, body)
 
 
 def in_a_line(rows: Sequence[Row]) -> Text:
-    return Text(" · ", "dim").join(
-        Text.assemble((f"{row.label} ", "dim"), (row.value or "", "not dim")) for row in rows
-    )
+    pairs = (Text.assemble((f"{row.label} ", "dim"), row.value or "") for row in rows)
+    return Text(" · ").join(pairs)
 
 
 def _rows(rows: Sequence[Row]) -> Table:

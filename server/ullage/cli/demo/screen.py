@@ -26,6 +26,8 @@ _INTRODUCTION = (
     "no key, login or network. The script makes tool results heavy, so that the window fills fast."
 )
 
+_ASKED = "  asked for permission, and the demo allowed it"
+
 
 class Screen:
     def __init__(self, console: Console) -> None:
@@ -60,10 +62,11 @@ class Screen:
             case ChatParams(append=more) if more and (item := self._turn.get(more.id)):
                 self._turn[item.id] = item.model_copy(update={"text": item.text + more.text})
             case AskParams():
-                text = f"  {push.title} The demo allows it."
-                self._turn[push.id] = Item(id=push.id, kind="notice", text=text)
+                self._turn[push.id] = Item(id=push.id, kind="notice", text=_ASKED)
             case CompactionParams(status="started"):
                 self._before_compaction = self._usage
+                if push.trigger == "manual":
+                    self._turn["compact"] = Item(id="compact", kind="user", text="/compact")
             case TurnEndedParams():
                 finished = Group(thread(self._turn.values(), self._agent), self._meter(), "")
                 self._printed.update(self._turn)
@@ -77,15 +80,11 @@ class Screen:
         """The panel, and the meter beside the size that the model itself measured."""
         assert self._usage
         now, fullest = self._usage, self._before_compaction or self._usage
-        asides = {"growth": f"before the compaction, at {fullest.meter.text}"}
-        for usage, name in (
-            (fullest, "growth"),
-            (now, "history"),
-            (now, "counters"),
-            (now, "cost"),
-        ):
+        # What matters most comes last, so that a short terminal still shows it.
+        closing = [(now, "counters", None), (now, "cost", None), (now, "history", None)]
+        when = f"before the compaction, at {fullest.meter.text}"
+        for usage, name, aside in (*closing, (fullest, "growth", when)):
             if shown := _section(usage.panel, name):
-                aside = asides.get(name, shown.note)
                 self._console.print(gauges.section(shown, aside, self._console.width), "")
         reading = now.meter.tooltip.partition("\n")[0]
         self._console.print(f"{reading}. The model itself counted {true_size:,}.")
@@ -101,7 +100,11 @@ class Screen:
     def _running_turn(self) -> SegmentLines:
         assert self._usage
         log = _section(self._usage.panel, "counters")
-        counters = gauges.in_a_line(log.rows[0].children or ()) if log else Text()
+        counters = Text()
+        for scope in log.rows[:1] if log else ():
+            counters = Text.assemble(
+                (f"{scope.label}: ", "dim"), gauges.in_a_line(scope.children or ())
+            )
         footer = self._meter(counters, Text(self._status, "italic dim"))
         lines = self._console.render_lines(Group(thread(self._turn.values(), self._agent), footer))
         # A live area that is taller than the terminal cannot be redrawn.

@@ -46,19 +46,19 @@ def teach(model: ScriptedModel, workspace: Path, pace: float) -> None:
     model.on(
         why,
         say("I'll start with last night's log.", Shell("cat nightly.log", 118_000), cached=0),
-        say("", Call("Read", {"file_path": source}, 6_000)),
-        say("`fields()` splits on every comma, so a **quoted comma** adds a field to its row."),
+        say("", Call("Read", {"file_path": source}, 8_000)),
+        say("`fields()` splits on every comma, so a **quoted comma** breaks its row."),
     )
     model.on(
         how_much,
         say("Let me search for quoted fields.", Shell("""grep -n '"' orders.csv""", 104_000)),
         say("The archive may have them too.", Shell("""grep -n '"' archive.csv""", 83_000)),
-        say("Now I'll count the rows.", Shell("wc -l orders.csv archive.csv", 1_000)),
+        say("Now I'll count the rows.", Shell("wc -l orders.csv archive.csv")),
         say("Two rows in three have a quoted comma, and both were dropped."),
     )
     model.on(
         fix,
-        say("The `csv` module handles quoting.", Call("Edit", edit, 1_000)),
+        say("The `csv` module handles quoting.", Call("Edit", edit)),
         say("", Shell("python3 -m unittest -v", 36_000)),
         say("They pass. One last look at the file.", Shell("cat importer.py")),
         say("Fixed. The window is nearly full, so this is a good moment to compact."),

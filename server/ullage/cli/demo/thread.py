@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.markdown import Markdown
 from rich.table import Table
 from rich.text import Text
@@ -49,6 +49,7 @@ def _body(item: Item) -> RenderableType:
         case "sentinel":
             return Text.assemble((item.text, "yellow"), note)
         case "summary":
-            return Text.assemble((f"{item.title or 'Summary'}: ", "bold blue"), (item.text, "blue"))
+            summary = Markdown(item.text, style="italic", hyperlinks=False)
+            return Group(Text(item.title or "Summary", "bold blue"), summary)
         case _:
             return Text.assemble((item.text, "red" if item.kind == "error" else "dim"), note)
