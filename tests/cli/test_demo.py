@@ -49,6 +49,12 @@ def test_it_tells_the_whole_story_and_touches_nothing_of_the_users(sandbox, mode
     assert not sandbox.processes()
 
 
+@pytest.mark.needs
+def test_it_runs_where_the_output_cannot_hold_its_symbols(sandbox):
+    output = subprocess.check_output(DEMO, env=sandbox.env | {"PYTHONIOENCODING": "ascii"})
+    assert b"The model itself counted" in output
+
+
 @pytest.mark.needs("tmux")
 async def test_ctrl_c_in_a_terminal_leaves_nothing_behind(sandbox):
     def tmux(*arguments):

@@ -1,6 +1,7 @@
 """`ullage demo`: the real server and a real agent, against the scripted model, in the terminal."""
 
 import asyncio
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,6 +24,7 @@ _SECONDS_BETWEEN_TURNS = 0.9
 
 
 def run() -> int:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     console = Console(markup=False, highlight=False, emoji=False, theme=_THEME)
     try:
         with tempfile.TemporaryDirectory(prefix="ullage-demo-") as folder, ScriptedModel() as model:
