@@ -1,6 +1,7 @@
 /** The list of this workspace's chats, and what can be done to one. */
 
 import { commands, type QuickPickItem, ThemeIcon, Uri, window, workspace } from "vscode";
+import { activityIcon } from "../icons";
 import type { SessionEntry } from "../protocol";
 import { relativeTime } from "../wording";
 import type { Chats } from "./chats";
@@ -18,13 +19,13 @@ const BUTTONS = [
 function entry(session: SessionEntry, chats: Chats): QuickPickItem & { session: SessionEntry } {
   const status = chats.find(session.sessionId)?.status;
   const resting = session.sessionId === chats.active?.sessionId ? "check" : "comment-discussion";
-  const running = status?.state === "asking" ? "bell-dot" : "loading~spin";
+
   return {
     label: withoutIcons(session.title),
     description: withoutIcons(
       `${session.provider} · ${status?.label ?? relativeTime(session.updated)}`,
     ),
-    iconPath: new ThemeIcon(status?.busy ? running : resting),
+    iconPath: new ThemeIcon((status && activityIcon(status)) ?? resting),
     buttons: BUTTONS,
     session,
   };

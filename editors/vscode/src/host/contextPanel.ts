@@ -1,11 +1,19 @@
 /** The context panel: an editor beside the user's files that follows the active chat. */
 
-import { commands, type Uri, ViewColumn, type WebviewPanel, window } from "vscode";
+import {
+  commands,
+  Uri,
+  ViewColumn,
+  type WebviewPanel,
+  type WebviewPanelSerializer,
+  window,
+} from "vscode";
 import type { ContextCalls, ContextPushes } from "../messages";
 import type { Chats } from "./chats";
 import { Page } from "./page";
 
-export class ContextPanel {
+export class ContextPanel implements WebviewPanelSerializer {
+  static readonly id = "ullage.context";
   private open?: {
     editor: WebviewPanel;
     page: Page<ContextPushes, ContextCalls>;
@@ -18,31 +26,37 @@ export class ContextPanel {
     private readonly reveal: (itemId: string) => Promise<void>,
   ) {
     chats.onDidChange(() => {
-      if (this.open?.sessionId === chats.active?.sessionId) this.draw();
+      if (this.open?.sessionId === chats.rememberedId) this.draw();
       else this.close();
     });
   }
 
   show(): void {
-    if (this.open) {
-      this.open.editor.reveal();
-      return;
-    }
-    const editor = window.createWebviewPanel("ullage.context", "Context", ViewColumn.Beside);
+    if (this.open) this.open.editor.reveal();
+    else this.adopt(window.createWebviewPanel(ContextPanel.id, "Context", ViewColumn.Beside));
+  }
+
+  close(): void {
+    this.open?.editor.dispose();
+  }
+
+  async deserializeWebviewPanel(editor: WebviewPanel): Promise<void> {
+    if (this.open) editor.dispose();
+    else this.adopt(editor);
+  }
+
+  private adopt(editor: WebviewPanel): void {
+    editor.iconPath = Uri.joinPath(this.extension, "media", "barrel.svg");
     const page = new Page<ContextPushes, ContextCalls>(editor.webview, this.extension, "context", {
       ready: () => this.draw(),
       close: () => this.close(),
       compact: () => commands.executeCommand("ullage.compact"),
       reveal: this.reveal,
     });
-    this.open = { editor, page, sessionId: this.chats.active?.sessionId };
+    this.open = { editor, page, sessionId: this.chats.rememberedId };
     editor.onDidDispose(() => {
       this.open = undefined;
     });
-  }
-
-  close(): void {
-    this.open?.editor.dispose();
   }
 
   private draw(): void {

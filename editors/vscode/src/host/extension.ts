@@ -29,6 +29,7 @@ export function activate({ extensionUri, workspaceState, subscriptions }: Extens
     window.registerWebviewViewProvider(ChatView.id, view, {
       webviewOptions: { retainContextWhenHidden: true },
     }),
+    window.registerWebviewPanelSerializer(ContextPanel.id, panel),
     ...registerCommands({ server, chats, drafts, view, panel }),
     ...servePreviews(),
     ...reportUnsaved(server),

@@ -21,7 +21,7 @@ export async function pickProvider(
       .filter((provider) => provider.available === available)
       .map((provider) => ({
         label: withoutIcons(provider.title),
-        detail: withoutIcons(provider.problem ?? provider.note ?? ""),
+        description: withoutIcons(provider.problem ?? provider.note ?? ""),
         iconPath: available ? tick(provider.id === current) : new ThemeIcon("circle-slash"),
         provider,
       }));

@@ -10,8 +10,10 @@ import {
   ThemeIcon,
   window,
 } from "vscode";
+import { activityIcon } from "../icons";
+import type { Meter } from "../protocol";
 import { noteWithTime } from "../wording";
-import type { Chat, Chats } from "./chats";
+import type { Chats } from "./chats";
 import { withoutIcons } from "./inert";
 
 const BACKGROUNDS = {
@@ -20,10 +22,7 @@ const BACKGROUNDS = {
   critical: new ThemeColor("statusBarItem.errorBackground"),
 };
 
-function icon({ meter, status }: Chat): string {
-  if (status.state === "asking") return "bell-dot";
-  if (status.state === "compacting" || status.state === "summarizing") return "sync~spin";
-  if (status.state !== "idle") return "loading~spin";
+function meterIcon(meter: Meter): string {
   if (meter.state === "unknown") return "circle-large-outline";
   if (meter.state === "cleared") return "fold";
   return meter.basis === "estimated" ? "color-mode" : "pie-chart";
@@ -36,7 +35,7 @@ export function showStatusItem(chats: Chats): Disposable {
     const { active: chat, problem } = chats;
     if (chat) {
       const text = [chat.meter.text, chat.status.label].filter(Boolean).join(" · ");
-      item.text = `$(${icon(chat)}) ${withoutIcons(text)}`;
+      item.text = `$(${activityIcon(chat.status) ?? meterIcon(chat.meter)}) ${withoutIcons(text)}`;
       item.tooltip = chat.meter.tooltip;
       item.accessibilityInformation = { label: `${text}. ${chat.meter.tooltip}`, role: "button" };
       item.backgroundColor = BACKGROUNDS[chat.meter.severity];

@@ -6,9 +6,10 @@ export function mount(page: ComponentChild): void {
   render(page, document.getElementById("page") as HTMLElement);
 }
 
-export function Icon({ name, spin }: { name: string; spin?: boolean }) {
-  const classes = `codicon codicon-${name}${spin ? " codicon-modifier-spin" : ""}`;
-  return <span class={classes} aria-hidden="true" />;
+/** Takes a name as VS Code's own API does, such as `check` or `loading~spin`. */
+export function Icon({ name }: { name: string | undefined }) {
+  const classes = name?.replace("~", " codicon-modifier-");
+  return classes ? <span class={`codicon codicon-${classes}`} aria-hidden="true" /> : null;
 }
 
 export function IconButton(props: { icon: string; label: string; onClick: () => unknown }) {

@@ -17,7 +17,12 @@ const ICONS = {
 const FILE_NAMES = { text: "request.txt", command: "command.sh", diff: "change.diff" };
 
 export function AskCard({ ask, waiting }: { ask: PendingAsk; waiting: number }) {
-  const { input, detail, detailFormat = "text" } = ask;
+  const { input, detailFormat = "text" } = ask;
+  // A summary under review comes both to read and to edit.
+  const detail = ask.detail === input?.value ? undefined : ask.detail;
+  // A standing permission is the rarer and weightier answer, so it goes last and looks lesser.
+  const isStanding = ({ kind }: AskOption) => ask.kind === "permission" && kind === "allowAlways";
+  const options = ask.options.toSorted((a, b) => Number(isStanding(a)) - Number(isStanding(b)));
   const [text, setText] = useState(input?.value ?? "");
   const answer = (option?: AskOption) =>
     act("answer", ask.key, { optionId: option?.id, text: text.trim() ? text : undefined });
@@ -59,10 +64,10 @@ export function AskCard({ ask, waiting }: { ask: PendingAsk; waiting: number }) 
       )}
       {input?.multiline && <textarea {...field} />}
       <div class="options">
-        {ask.options.map((option, index) => (
+        {options.map((option, index) => (
           <button
             type="button"
-            class={index === 0 && !textAnswers ? "primary" : "secondary"}
+            class={isStanding(option) ? "link" : index || textAnswers ? "secondary" : "primary"}
             // The second click of a double click would answer the next ask, unread.
             onClick={(event) => event.detail < 2 && answer(option)}
           >

@@ -1,10 +1,12 @@
 /** An open chat: header, thread, what waits for the user, and the prompt box. */
 
+import { activityIcon } from "../../icons";
 import { Icon, IconButton } from "../widgets";
 import { AskCard } from "./AskCard";
 import { Composer } from "./Composer";
 import { act, failure, type OpenChat } from "./state";
 import { Thread } from "./Thread";
+import { Sentence } from "./texts";
 
 type Props = { chat: OpenChat };
 
@@ -61,18 +63,14 @@ function Header({ chat }: Props) {
 }
 
 function Activity({ chat }: Props) {
-  const { state, text } = chat.status.value;
+  const status = chat.status.value;
   const asks = chat.asks.value;
   const [ask] = asks;
   if (ask) return <AskCard key={ask.key} ask={ask} waiting={asks.length} />;
   return (
     <div class="activity" role="status">
-      {state !== "idle" && (
-        <>
-          <Icon name="loading" spin />
-          <span>{text}</span>
-        </>
-      )}
+      <Icon name={activityIcon(status)} />
+      <span>{status.text}</span>
     </div>
   );
 }
@@ -114,7 +112,9 @@ export function Failure() {
   return failure.value ? (
     <div class="failure line" role="alert">
       <Icon name="error" />
-      <div>{failure.value}</div>
+      <div>
+        <Sentence text={failure.value} />
+      </div>
       <IconButton icon="close" label="Dismiss" onClick={dismiss} />
     </div>
   ) : null;

@@ -2,12 +2,17 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Command } from "../../messages";
+import type { Picker } from "../../protocol";
 import { Icon, IconButton } from "../widgets";
 import { type Suggestion, useSuggestions } from "./completion";
 import { act, failure, host, type OpenChat, report } from "./state";
 
 const CHIP_ICONS = { selection: "selection", file: "file", diagnostics: "warning", skill: "book" };
-const PICKERS = { model: "pickModel", mode: "pickMode", effort: "pickEffort" } as const;
+const PICKERS: Record<Picker["id"], { command: Command; icon?: string }> = {
+  model: { command: "pickModel" },
+  mode: { command: "pickMode", icon: "shield" },
+  effort: { command: "pickEffort", icon: "lightbulb" },
+};
 
 export const focusPrompt = () => document.getElementById("prompt")?.focus();
 
@@ -45,7 +50,8 @@ export function Composer({ chat }: { chat: OpenChat }) {
     sending.current = false;
   };
 
-  const complete = ({ completed, chip }: Suggestion) => {
+  const complete = ({ completed, chip, stale }: Suggestion) => {
+    if (stale) return;
     const element = box.current as HTMLTextAreaElement;
     element.setRangeText(completed, 0, beforeCaret?.length ?? 0, "end");
     chat.setDraft(element.value);
@@ -157,7 +163,7 @@ function Chips({ chat }: { chat: OpenChat }) {
 
 function Pickers({ chat }: { chat: OpenChat }) {
   const { providerTitle, pickers } = chat.controls.value;
-  const button = (title: string, label: string, command: Command) => (
+  const button = (title: string, label: string, { command, icon }: (typeof PICKERS)["model"]) => (
     <button
       type="button"
       class="flat picker"
@@ -166,14 +172,15 @@ function Pickers({ chat }: { chat: OpenChat }) {
       aria-haspopup="listbox"
       onClick={() => act("run", command)}
     >
+      {icon && <Icon name={icon} />}
       <span class="label">{label}</span>
-      <Icon name="chevron-down" />
+      {!icon && <Icon name="chevron-down" />}
     </button>
   );
   return (
     <div class="pickers">
       <IconButton icon="add" label="Add context" onClick={() => act("run", "pickAttachment")} />
-      {button("Provider", providerTitle, "pickProvider")}
+      {button("Provider", providerTitle, { command: "pickProvider" })}
       {pickers.map(({ id, title, currentLabel }) => button(title, currentLabel, PICKERS[id]))}
     </div>
   );

@@ -6,7 +6,7 @@ import { useState } from "preact/hooks";
 import type { Item } from "../../protocol";
 import { Icon } from "../widgets";
 import { act } from "./state";
-import { copy, Markdown, Plain } from "./texts";
+import { copy, Markdown, Plain, Sentence } from "./texts";
 
 const TOOL_ICONS = {
   shell: "terminal",
@@ -18,13 +18,13 @@ const TOOL_ICONS = {
   other: "tools",
 };
 const STATE_ICONS: Partial<Record<NonNullable<Item["state"]>, string>> = {
-  running: "loading",
+  running: "loading~spin",
   completed: "check",
   failed: "error",
   interrupted: "circle-slash",
 };
 const REMEDIES = {
-  handoff: { label: "Continue With Another Provider", command: "pickProvider" },
+  handoff: { label: "Change Provider", command: "pickProvider" },
   compact: { label: "Compact Chat", command: "compact" },
 } as const;
 const SUMMARY_LENGTH = 300;
@@ -39,7 +39,7 @@ function State({ item: { state } }: Props) {
   const icon = state && STATE_ICONS[state];
   return icon ? (
     <span class={`state ${state}`} role="img" aria-label={state} title={state}>
-      <Icon name={icon} spin={state === "running"} />
+      <Icon name={icon} />
     </span>
   ) : null;
 }
@@ -121,13 +121,13 @@ function Tool({ item }: Props) {
 
 function Line({ item, icon }: Props & { icon: string }) {
   const remedy = item.action && REMEDIES[item.action];
-  const running = item.state === "running";
+
   return (
     <div class="line">
-      <Icon name={running ? "loading" : icon} spin={running} />
+      <Icon name={item.state === "running" ? STATE_ICONS.running : icon} />
       <div>
         {item.title && <strong>{item.title}</strong>}
-        <Plain text={item.text} name={`${item.kind}.log`} />
+        <Sentence text={item.text} />
         <Note item={item} />
         {remedy && (
           <button type="button" class="secondary" onClick={() => act("run", remedy.command)}>

@@ -6,6 +6,7 @@ import { relativeTime } from "../../wording";
 import { Icon } from "../widgets";
 import { Failure } from "./Chat";
 import { act } from "./state";
+import { Sentence } from "./texts";
 
 export function Welcome(props: { providers: ProviderEntry[]; recent: SessionEntry[] }) {
   const ready = props.providers.filter((provider) => provider.available);
@@ -13,7 +14,7 @@ export function Welcome(props: { providers: ProviderEntry[]; recent: SessionEntr
   return (
     <main class="welcome">
       <h1>Start a chat</h1>
-      <p>Each agent runs with your own login and settings. You can change agent in mid-chat.</p>
+      <p>Each agent runs with your own login and settings. You can switch at any time.</p>
       <Failure />
       {ready.map(({ id, title, note }) => (
         <button type="button" class="flat entry" onClick={() => act("create", id)}>
@@ -35,7 +36,9 @@ export function Welcome(props: { providers: ProviderEntry[]; recent: SessionEntr
               <Icon name="circle-slash" />
               <span>
                 {title}
-                <span class="description">{problem}</span>
+                <span class="description">
+                  <Sentence text={problem ?? ""} />
+                </span>
               </span>
             </div>
           ))}

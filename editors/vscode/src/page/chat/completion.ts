@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import type { Chip } from "../../messages";
-import { host, type OpenChat } from "./state";
+import { host, type OpenChat, report } from "./state";
 
 export interface Suggestion {
   label: string;
@@ -10,17 +10,18 @@ export interface Suggestion {
   /** The prompt up to the caret, once this is chosen. */
   completed: string;
   chip?: Chip;
+  /** It matched what was typed a moment ago, and the list is about to change. */
+  stale?: boolean;
 }
-
-const NONE: Suggestion[] = [];
 
 export function useSuggestions(chat: OpenChat, beforeCaret: string): Suggestion[] {
   const query = /(?:^|\s)@(\S*)$/.exec(beforeCaret.slice(-300))?.[1];
-  const [chips, setChips] = useState<Chip[]>([]);
+  const [found, setFound] = useState<{ query: string; chips: Chip[] }>();
   useEffect(() => {
     let current = true;
-    if (query === undefined) setChips([]);
-    else host.call("mentions", query).then((found) => current && setChips(found), console.error);
+    if (query === undefined) setFound(undefined);
+    else
+      host.call("mentions", query).then((chips) => current && setFound({ query, chips }), report);
     return () => {
       current = false;
     };
@@ -29,15 +30,16 @@ export function useSuggestions(chat: OpenChat, beforeCaret: string): Suggestion[
   if (query !== undefined) {
     const kept = beforeCaret.slice(0, -query.length - 1);
     // The `@` goes, or an agent that expands it would be sent the file twice.
-    return chips.map((chip) => ({
+    return (found?.chips ?? []).map((chip) => ({
       label: chip.label,
       description: chip.kind === "skill" ? "skill" : chip.place.slice(0, -chip.label.length),
-      completed: chip.kind === "skill" ? kept : `${kept}\`${chip.place}\` `,
+      completed: chip.kind === "skill" ? kept : `${kept}${chip.place} `,
       chip,
+      stale: found?.query !== query,
     }));
   }
   const typed = /^\/(\S*)$/.exec(beforeCaret)?.[1]?.toLowerCase();
-  if (typed === undefined) return NONE;
+  if (typed === undefined) return [];
   const place = (name: string) => name.toLowerCase().indexOf(typed);
   return chat.controls.value.commands
     .filter(({ name }) => place(name) >= 0)

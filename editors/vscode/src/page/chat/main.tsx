@@ -11,7 +11,7 @@ function Screen() {
   if (shown.kind === "welcome") return <Welcome {...shown} />;
   return (
     <div class="empty" role="status" aria-label="Loading">
-      <Icon name="loading" spin />
+      <Icon name="loading~spin" />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-/** The three ways in which text is drawn: as Markdown, as it is, and as a diff. */
+/** The ways in which text is drawn: as Markdown, as it is, as a sentence and as a diff. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { codeOf, Drawing } from "../markdown/drawing";
@@ -51,6 +51,15 @@ export function Plain({ text, name }: { text: string; name: string }) {
         </button>
       )}
     </>
+  );
+}
+
+/** The server's own sentences put names and commands in backticks. */
+export function Sentence({ text }: { text: string }) {
+  return (
+    <span class="plain">
+      {text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}
+    </span>
   );
 }
 

@@ -44,7 +44,8 @@ export class Transcript {
     const known = this.byId.get((item ?? append)?.id ?? "");
     if (known) {
       known.value = item ?? { ...known.peek(), text: known.peek().text + append?.text };
-    } else if (item) {
+    } else if (item && Number(item.id) > Number(this.items.at(-1)?.peek().id ?? -1)) {
+      // Ids grow, so any other unknown item is an old one, which comes with its page.
       const { reachesEnd } = this;
       this.items.push(this.track(item));
       if (reachesEnd && (this.following.peek() || this.end - this.first < DRAWN_LIMIT)) {
@@ -91,12 +92,10 @@ export class Transcript {
   }
 
   private prepend({ items, hasOlder }: HistoryResult): void {
-    // An older item that changed has already been pushed, and was then taken for a new one.
-    const unseen = items.filter((item) => !this.byId.has(item.id));
-    this.items = [...unseen.map((item) => this.track(item)), ...this.items];
-    this.first += unseen.length;
-    this.end += unseen.length;
-    this.hasOlder = hasOlder && unseen.length > 0;
+    this.items = [...items.map((item) => this.track(item)), ...this.items];
+    this.first += items.length;
+    this.end += items.length;
+    this.hasOlder = hasOlder;
   }
 
   private track(item: Item): Signal<Item> {

@@ -26,7 +26,8 @@ export function Rows({ rows, reveal }: { rows: Row[]; reveal: Reveal }) {
 }
 
 function RowView({ row, reveal }: { row: Row; reveal: Reveal }) {
-  const [open, setOpen] = useState(false);
+  // Folded, a row with no value of its own would say nothing.
+  const [open, setOpen] = useState(!row.value && Boolean(row.children));
   const { children, itemId } = row;
   const unfolds = Boolean(children?.length);
   const note = noteWithTime(row, row.time ? Math.max(now.value, Date.now()) : 0);

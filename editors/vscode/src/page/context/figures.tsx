@@ -1,6 +1,6 @@
 /** The bar and the chart. The server gives every length as a fraction. */
 
-import type { Bar, Chart, Mark } from "../../protocol";
+import type { Bar, Chart, Mark, Row } from "../../protocol";
 import { Icon, percentOf } from "../widgets";
 
 const PALETTE_SIZE = 8;
@@ -8,9 +8,18 @@ const EVENT_ICONS = { compaction: "fold", handoff: "arrow-swap" };
 
 export const colorClass = (color: number) => `color-${color % PALETTE_SIZE}`;
 
-function Legend({ marks }: { marks: Mark[] }) {
+function Legend({ marks, rows }: { marks: Mark[]; rows: Row[] }) {
   return (
     <ul class="legend">
+      {rows.map(
+        ({ color, label, value, exact }) =>
+          color !== undefined && (
+            <li title={exact}>
+              <span class={`swatch ${colorClass(color)}`} />
+              {label} {value}
+            </li>
+          ),
+      )}
       {marks.map(({ kind, label }) => (
         <li>
           <span class={`mark ${kind}`} />
@@ -21,7 +30,8 @@ function Legend({ marks }: { marks: Mark[] }) {
   );
 }
 
-export function BarView({ bar, label }: { bar: Bar; label: string }) {
+/** Those of `rows` that have a colour name the segments. */
+export function BarView({ bar, label, rows }: { bar: Bar; label: string; rows: Row[] }) {
   const description = [label, ...bar.segments.map((segment) => segment.label)].join(". ");
   return (
     <figure>
@@ -41,7 +51,7 @@ export function BarView({ bar, label }: { bar: Bar; label: string }) {
           />
         ))}
       </div>
-      <Legend marks={bar.marks} />
+      <Legend marks={bar.marks} rows={rows} />
     </figure>
   );
 }
@@ -62,10 +72,13 @@ export function ChartView({ chart }: { chart: Chart }) {
           </span>
         ))}
         {chart.marks.map((mark) => (
-          <span class={`mark ${mark.kind}`} style={{ bottom: percentOf(mark.fraction) }} />
+          <span
+            class={`mark ${mark.kind}`}
+            style={{ bottom: percentOf(mark.fraction) }}
+            title={mark.label}
+          />
         ))}
       </div>
-      <Legend marks={chart.marks} />
     </figure>
   );
 }

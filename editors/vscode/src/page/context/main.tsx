@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { activityIcon } from "../../icons";
 import type { ContextCalls, ContextPushes, ContextView } from "../../messages";
 import type { Section } from "../../protocol";
 import { Host } from "../host";
@@ -16,7 +17,7 @@ const reveal = (itemId: string) => void host.call("reveal", itemId);
 function SectionView({ section }: { section: Section }) {
   const [open, setOpen] = useState(!section.collapsed);
   return (
-    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details id={section.id} open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <Icon name={open ? "chevron-down" : "chevron-right"} />
         <h2>{section.title}</h2>
@@ -36,11 +37,17 @@ function Readings({ view: { meter, panel, status } }: { view: ContextView }) {
           {panel.headline}
         </h1>
         <span class="note" role="status">
-          {status.label && <Icon name="loading" spin />} {status.label}
+          <Icon name={activityIcon(status)} /> {status.label}
         </span>
       </div>
       <p class="caption">{panel.caption}</p>
-      {panel.bar && <BarView bar={panel.bar} label={meter.text} />}
+      {panel.bar && (
+        <BarView
+          bar={panel.bar}
+          label={meter.text}
+          rows={panel.sections.flatMap((section) => section.rows)}
+        />
+      )}
       <div class="sections">
         {panel.sections.map((section) => (
           <SectionView key={section.id} section={section} />
