@@ -59,7 +59,9 @@ function M.answer(ask, option, text)
     ask.close_editor()
   end
   local result = vim.empty_dict()
-  result.optionId, result.text = option and option.id, text
+  local accepts_review = ask.kind == "review" and option == ask.options[1]
+  result.optionId = option and option.id
+  result.text = text or accepts_review and ask.input.value or nil
   assert(coroutine.resume(ask.handler, result))
 end
 
@@ -107,7 +109,8 @@ function M.type_reply(ask)
         M.reply(ask, text)
       end,
       keep = function(text)
-        input.value = text
+        input.value, ask.detail = text, text
+        require("ullage.chats").redraw(ask.sessionId)
       end,
     })
     return

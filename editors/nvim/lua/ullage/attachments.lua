@@ -91,7 +91,8 @@ end
 ---@param attachment table
 ---@return string
 function M.label(attachment)
-  local name = attachment.path and vim.fn.fnamemodify(attachment.path, ":~:.") or "selection"
+  local form = attachment.kind == "skill" and ":t:r" or ":~:."
+  local name = attachment.path and vim.fn.fnamemodify(attachment.path, form) or "selection"
   if attachment.startLine then
     return ("%s:%d-%d"):format(name, attachment.startLine, attachment.endLine)
   end

@@ -41,6 +41,7 @@ end
 ---Redraw everything but the thread's items.
 function Chat:redraw()
   self.thread:schedule()
+  self.composer:show_hint()
   require("ullage.view.sidebar").refresh(self)
   require("ullage.view.panel").refresh(self)
   require("ullage.view.summary").refresh(self)

@@ -28,6 +28,11 @@ local function make_current(chat)
   end
 end
 
+---Redraw a chat shortly, if it is open.
+M.redraw = vim.schedule_wrap(function(id)
+  return M.by_id[id] and M.by_id[id]:redraw()
+end)
+
 ---@param chat ullage.Chat
 function M.forget(chat)
   if M.by_id[chat.id] == chat then
@@ -85,7 +90,7 @@ local function present(ask)
   if not chat then
     return
   end
-  chat.thread:schedule()
+  chat:redraw()
   if chat == M.current then
     sidebar.open(chat)
   else
@@ -99,9 +104,7 @@ local listener = {
   handlers = {
     ["ullage/ask"] = function(ask, server)
       local answer = asks.await(ask, server, present)
-      if M.by_id[ask.sessionId] then
-        M.by_id[ask.sessionId].thread:schedule()
-      end
+      M.redraw(ask.sessionId)
       return answer
     end,
     ["$/cancelRequest"] = function(params, server)

@@ -5,6 +5,7 @@ local say = require("ullage.say")
 local M = {}
 
 local function show(result, format)
+  vim.cmd.stopinsert()
   vim.cmd.tabnew()
   vim.bo.modeline = false
   local lines = vim.split(result.text:gsub("\n$", ""), "\n", { plain = true })

@@ -5,7 +5,6 @@ M.severity = { normal = "UllageMeter", warning = "UllageWarning", critical = "Ul
 local links = {
   UllageUser = "Function",
   UllagePrompt = "CursorLine",
-  UllageAgent = "Title",
   UllageHeading = "Title",
   UllageMuted = "Comment",
   UllageKey = "Special",

@@ -114,7 +114,7 @@ function Server:start()
     if self.run ~= run then
       return
     end
-    if vim.tbl_get(result, "capabilities", "experimental", "ullage") ~= M.protocol then
+    if vim.tbl_get(result, "capabilities", "experimental", "ullage", "version") ~= M.protocol then
       return self:stop("the server and the plugin differ in version. Update both.")
     end
     self.client = client

@@ -57,9 +57,12 @@ function M.add(lines, chat)
     )
   end
   if ask.input then
+    local label = ask.kind == "permission" and "Deny with a reason"
+      or ask.input.value and "Edit it first"
+      or ask.input.label
     table.insert(
       lines,
-      choice(keys.of("reply"), ask.input.label .. "…", nil, function()
+      choice(keys.of("reply"), label .. "…", nil, function()
         asks.type_reply(ask)
       end)
     )

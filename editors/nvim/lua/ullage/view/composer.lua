@@ -53,19 +53,31 @@ function Composer:add(text)
   self:set(draft == "" and text or draft .. "\n" .. text)
 end
 
----Grow with the text, and show the keys while there is none.
+---Name the keys while there is no text.
+function Composer:show_hint()
+  local buffer = self.buffer
+  if not buffer then
+    return
+  end
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  if vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) > 1 then
+    return
+  end
+  local hint = keys.hint({ "send", "sends" }, { "context", "context" }, { "help", "keys" })
+  if vim.api.nvim_get_current_buf() == buffer and vim.fn.mode() == "i" then
+    hint = require("ullage.asks").of(self.chat.id)[1] and "Press <Esc>, then a key from above"
+      or keys.hint({ "send_typing", self.chat.status.busy and "queues" or "sends" })
+  end
+  vim.api.nvim_buf_set_extmark(buffer, namespace, 0, 0, {
+    virt_text = { { hint, "UllageMuted" } },
+    virt_text_pos = "overlay",
+  })
+end
+
+---Grow with the text.
 function Composer:fit()
   local buffer = self.buffer
-  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
-  if vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= 1 then
-    local typing = vim.api.nvim_get_current_buf() == buffer and vim.fn.mode() == "i"
-    local hint = typing and keys.hint({ "send_typing", "sends" })
-      or keys.hint({ "send", "sends" }, { "context", "context" }, { "help", "keys" })
-    vim.api.nvim_buf_set_extmark(buffer, namespace, 0, 0, {
-      virt_text = { { hint, "UllageMuted" } },
-      virt_text_pos = "overlay",
-    })
-  end
+  self:show_hint()
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     local last = math.min(TALLEST, vim.api.nvim_buf_line_count(buffer)) - 1
     local rows = vim.api.nvim_win_text_height(window, { end_row = last }).all

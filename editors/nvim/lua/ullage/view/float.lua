@@ -22,6 +22,7 @@ end
 ---@return integer window
 ---@return fun() close
 local function open(buffer, placement, title, footer)
+  vim.cmd.stopinsert()
   local window = vim.api.nvim_open_win(
     buffer,
     true,

@@ -7,6 +7,7 @@ local M = {}
 
 local CHART_ROWS = 5
 local eighths = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" }
+local strokes = { "_", "┄", "¯" }
 local mark_signs = { budget = "│", trigger = "▲", tier = "╵" }
 local event_signs = { compaction = "↓", handoff = "⇄" }
 
@@ -50,7 +51,9 @@ function M.add_bar(lines, bar, severity, width)
     local sign = mark_signs[mark.kind]
     signs[math.max(1, cells_for(mark.fraction, width))] = { sign, "UllageMuted" }
     table.insert(exact, sign .. " " .. mark.label)
-    if mark.kind ~= "tier" then
+    if vim.startswith(legend[#legend] or "", sign) then
+      legend[#legend] = legend[#legend] .. ", " .. mark.label
+    else
       table.insert(legend, sign .. " " .. mark.label)
     end
   end
@@ -73,7 +76,7 @@ end
 ---One column for each point, or for each run of points when they outnumber the columns. A run
 ---shows its peak, and keeps its event.
 local function columns_of(points, width)
-  local columns, repeats = {}, math.max(1, math.min(3, math.floor(width / #points)))
+  local columns, repeats = {}, math.max(1, math.min(6, math.floor(width / #points)))
   for index, point in ipairs(points) do
     local first = #points > width and math.ceil(index * width / #points) or #columns + 1
     for at = first, first + (point.fraction and repeats or 1) - 1 do
@@ -89,6 +92,21 @@ local function columns_of(points, width)
   return columns
 end
 
+---The marks that fall in each row, under a stroke at about the height of the lowest.
+local function levels_of(marks)
+  local levels = {}
+  for _, mark in ipairs(marks) do
+    local height = mark.fraction * CHART_ROWS
+    local row = math.max(1, math.ceil(height - 1e-9))
+    local level = levels[row] or { height = height, labels = {} }
+    level.height = math.min(level.height, height)
+    level.stroke = strokes[round((level.height - row + 1) * 2) + 1]
+    table.insert(level.labels, mark.label)
+    levels[row] = level
+  end
+  return levels
+end
+
 ---@param lines ullage.Line[]
 ---@param chart table
 ---@param width integer
@@ -96,12 +114,7 @@ function M.add_chart(lines, chart, width)
   if not chart.points[1] then
     return
   end
-  local columns, levels = columns_of(chart.points, width - 2), {}
-  for _, mark in ipairs(chart.marks) do
-    local row = math.max(1, math.ceil(mark.fraction * CHART_ROWS - 1e-9))
-    levels[row] = levels[row] or {}
-    table.insert(levels[row], mark.label)
-  end
+  local columns, levels = columns_of(chart.points, width - 2), levels_of(chart.marks)
   local function add(cells)
     local drawn = line.new("  ", unpack(cells))
     drawn.exact = function()
@@ -110,30 +123,31 @@ function M.add_chart(lines, chart, width)
     end
     table.insert(lines, drawn)
   end
+
+  local legend = {}
   for row = CHART_ROWS, 1, -1 do
-    local cells = blank(width - 2, levels[row] and { "┄", "UllageWarning" } or " ")
+    local level = levels[row]
+    local cells = blank(width - 2, level and { level.stroke, "UllageWarning" } or " ")
     for index, column in ipairs(columns) do
       local height = cells_for(column.fraction or 0, CHART_ROWS * 8) - (row - 1) * 8
-      if height > 0 then
-        cells[index] =
-          { eighths[math.min(height, 8)], column.estimated and "UllageMuted" or "UllageBusy" }
-      end
+      local color = column.estimated and "UllageMuted" or highlights.segment(0)
+      cells[index] = height > 0 and { eighths[math.min(height, 8)], color } or cells[index]
     end
     add(cells)
+    legend[#legend + 1] = level and level.stroke .. " " .. table.concat(level.labels, ", ")
   end
-  local axis, legend = blank(width - 2, { "─", "UllageEmpty" }), {}
+
+  local axis, events = blank(width - 2, { "─", "UllageEmpty" }), {}
   for index, column in ipairs(columns) do
     if column.event then
       axis[index] = { event_signs[column.event], "UllageKey" }
       local entry = event_signs[column.event] .. " " .. column.event
-      legend[#legend + 1] = not vim.list_contains(legend, entry) and entry or nil
+      events[#events + 1] = not vim.list_contains(events, entry) and entry or nil
     end
   end
   add(axis)
-  for _, labels in pairs(levels) do
-    table.insert(legend, "┄ " .. table.concat(labels, ", "))
-  end
-  line.add_text(lines, table.concat(legend, "  "), "UllageMuted", "  ")
+  table.insert(legend, table.concat(events, "  "))
+  line.add_text(lines, table.concat(legend, "\n"), "UllageMuted", "  ")
 end
 
 return M

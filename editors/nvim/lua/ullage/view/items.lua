@@ -35,11 +35,12 @@ local draw = {}
 
 function draw.user(lines, item)
   local first = #lines + 1
-  table.insert(lines, line.new({ item.title or "You", "UllageUser" }, note(item)))
+  table.insert(lines, line.new({ item.title or "You", "UllageUser" }))
   line.add_text(lines, item.text)
   for _, label in ipairs(item.attachments or {}) do
     table.insert(lines, line.new({ "+ " .. label, "UllageMuted" }))
   end
+  line.add_text(lines, item.note and "↳ " .. item.note, "UllageMuted")
   for index = first, #lines do
     lines[index].fill = "UllagePrompt"
   end
@@ -52,7 +53,7 @@ end
 
 function draw.thought(lines, item, open, width)
   local gist = not open and ": " .. first_line(item.text):gsub("%*%*", "") or ""
-  local heading = line.shorten((item.title or "Thinking") .. gist, width - 2)
+  local heading = line.shorten("Thinking" .. gist, width - 2)
   table.insert(lines, line.new(arrow(open), { heading, "UllageMuted" }))
   if open then
     line.add_text(lines, item.text, "UllageMuted", "  ")
@@ -74,12 +75,6 @@ function draw.tool(lines, item, open, width)
   end
 end
 
-function draw.sentinel(lines, item)
-  local group = item.state == "dropped" and "UllageMuted" or "UllageWarning"
-  table.insert(lines, line.new({ "▲ " .. item.text, group }))
-  line.add_text(lines, item.note or item.state, "UllageMuted", "  ")
-end
-
 function draw.summary(lines, item, open)
   local title = { item.title or "Summary", "UllageHeading" }
   table.insert(lines, line.new(arrow(open), marks[item.state], title, note(item)))
@@ -91,13 +86,18 @@ end
 local function add_message(lines, item, mark, group)
   local parts = line.split(item.title and item.title .. "\n" .. item.text or item.text)
   for index, part in ipairs(parts) do
-    local last = index == #parts
-    table.insert(lines, line.new(index == 1 and mark or "  ", { part, group }, last and note(item)))
+    table.insert(lines, line.new(index == 1 and mark or "  ", { part, group }))
   end
+  line.add_text(lines, item.note, "UllageMuted", "  ")
 end
 
 function draw.notice(lines, item)
   add_message(lines, item, marks[item.state] or { "• ", "UllageMuted" }, "UllageMuted")
+end
+
+function draw.sentinel(lines, item)
+  local group = item.state == "dropped" and "UllageMuted" or "UllageWarning"
+  add_message(lines, item, { "▲ ", group }, group)
 end
 
 function draw.error(lines, item)
@@ -105,7 +105,6 @@ function draw.error(lines, item)
 end
 
 local folding = { thought = true, tool = true, summary = true }
-local spoken = { assistant = true, thought = true, tool = true }
 local compact = { thought = true, tool = true }
 
 ---@param item table
@@ -133,10 +132,8 @@ end
 function M.lines(item, previous, open, width)
   local above = previous and previous.kind
   local lines = { not (compact[item.kind] and compact[above]) and line.new() or nil }
-  if spoken[item.kind] and not spoken[above] and item.title then
-    table.insert(lines, line.new({ item.title, "UllageAgent" }))
-  end
-  (draw[item.kind] or draw.notice)(lines, item, open, width)
+  local add = draw[item.kind] or draw.notice
+  add(lines, item, open, width)
   local remedy = remedies[item.action]
   if remedy then
     table.insert(

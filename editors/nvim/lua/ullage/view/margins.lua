@@ -26,9 +26,8 @@ function M.header(chat)
   return lines
 end
 
-local function removable(label, text, width, remove)
+local function removable(label, text, remove)
   local hint = "  " .. keys.hint({ "remove", "removes" })
-  text = line.shorten(text:gsub("%s+", " "), math.max(width - #label - #hint, 20))
   local drawn = line.new({ label, "UllageBusy" }, text, { hint, "UllageMuted" })
   drawn.remove = remove
   return drawn
@@ -40,9 +39,10 @@ local function add_waiting(lines, chat, width)
     table.insert(lines, line.new())
   end
   for _, prompt in ipairs(controls.queue) do
+    local start = line.shorten(prompt.text:gsub("%s+", " "), math.max(width - 20, 20))
     table.insert(
       lines,
-      removable("Queued: ", prompt.text, width, function()
+      removable("Queued: ", start, function()
         chat:request("ullage/dequeue", { id = prompt.id }, function()
           vim.fn.setreg('"', prompt.text)
         end)
@@ -60,7 +60,7 @@ local function add_waiting(lines, chat, width)
   for _, attachment in ipairs(chat.attachments) do
     table.insert(
       lines,
-      removable("Attached: ", attachments.label(attachment), width, function()
+      removable("Attached: ", attachments.label(attachment), function()
         chat:detach(attachment)
       end)
     )

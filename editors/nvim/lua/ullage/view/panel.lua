@@ -10,9 +10,9 @@ local windows = require("ullage.view.windows")
 
 local M = {}
 
-local WIDTH = 46
+local WIDTH = 50
 ---With less than this left for code, the panel goes above the chat and not beside it.
-local NARROWEST_CODE = 50
+local NARROWEST_CODE = 30
 
 ---@type ullage.Chat?
 local chat
@@ -81,7 +81,7 @@ local function draw()
   if not (window and canvas.buffer) then
     return clock:stop()
   end
-  local lines = lines_of(vim.api.nvim_win_get_width(window) - 2)
+  local lines = lines_of(math.max(vim.api.nvim_win_get_width(window) - 2, 20))
   vim.api.nvim_win_call(window, function()
     -- The cursor stays with its row, wherever that moves.
     local view, owner = vim.fn.winsaveview(), canvas:at_cursor().owner

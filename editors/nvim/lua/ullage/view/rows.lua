@@ -23,7 +23,7 @@ local icons = {
   ["database"] = "≡",
   ["file"] = "¶",
   ["fold"] = "⇊",
-  ["gear"] = "¬",
+  ["gear"] = "☼",
   ["graph-line"] = "↗",
   ["hubot"] = "◈",
   ["info"] = "i",
@@ -103,20 +103,22 @@ function M.add(lines, rows, style, indent)
     local room = style.width - #indent - 4 - width_of(bar .. value .. percent)
     -- A sentence wraps. A label beside a figure gives way to it, and is whole under K.
     local label = row.value and line.shorten(row.label, math.max(room - 1, 14)) or row.label
-    local gap = row.value and (" "):rep(math.max(1, room - width_of(label))) or ""
-
     local first, note = #lines + 1, note_of(row)
+    local beside = note and width_of(label .. note) + 4 <= room and "  " .. note or ""
+    local gap = row.value and (" "):rep(math.max(1, room - width_of(label .. beside))) or ""
+
     lines[first] = line.new(
       indent,
       { open and "▾ " or parent and "▸ " or "  ", "UllageMuted" },
       { (icons[row.icon] or "•") .. " ", accent },
       { label, tone },
+      { beside, "UllageMuted" },
       gap,
       { bar, accent },
       { value, alarm or tone },
       { percent, "UllageMuted" }
     )
-    line.add_text(lines, note, "UllageMuted", indent .. "    ")
+    line.add_text(lines, beside == "" and note or nil, "UllageMuted", indent .. "    ")
     for index = first, #lines do
       lines[index].owner, lines[index].exact = row, exact_of(row, note)
     end

@@ -19,22 +19,29 @@ local options = {
 }
 
 ---@param chat ullage.Chat
-local function title_bar(chat)
+local function title_bar(chat, columns)
   local controls = chat.controls
   local settings = { controls.providerTitle }
   for _, picker in ipairs(controls.pickers) do
     table.insert(settings, picker.currentLabel)
   end
-  local described = bars.colored(table.concat(settings, " · "), "UllageMuted")
-  return (" %s%%<  %%=%s "):format(bars.escape(controls.title), described)
+  -- The mode says what runs unasked, so the title gives way first.
+  local described = table.concat(settings, " · ")
+  local room = math.max(columns - vim.fn.strdisplaywidth(described) - 4, 8)
+  local title = bars.escape(require("ullage.view.line").shorten(controls.title, room))
+  return (" %s  %%=%%<%s "):format(title, bars.colored(described, "UllageMuted"))
 end
 
 ---@param chat ullage.Chat
 local function meter_bar(chat)
   local meter, label = chat.meter, chat:label()
   local color = meter.state == "known" and severity[meter.severity] or "UllageMuted"
-  local urgent = not chat.connected or chat.status.state == "asking"
-  local state = bars.colored(label or "", urgent and "UllageWarning" or "UllageBusy")
+  -- A long diff scrolls its own title out of the thread.
+  local ask = require("ullage.asks").of(chat.id)[1]
+  label = ask and "? " .. ask.title or label
+  local urgent = ask or not chat.connected
+  local state = label and bars.colored(label, urgent and "UllageWarning" or "UllageBusy")
+    or bars.colored(chat.status.text, "UllageMuted")
   return (" %s  %s%%<"):format(bars.colored(meter.text, color), state)
 end
 
@@ -43,7 +50,7 @@ function M.refresh(chat)
   for role, bar in pairs({ thread = title_bar, composer = meter_bar }) do
     for _, window in ipairs(windows.all(role)) do
       if vim.w[window].ullage_chat == chat.id then
-        windows.set(window, { winbar = bar(chat) })
+        windows.set(window, { winbar = bar(chat, vim.api.nvim_win_get_width(window)) })
       end
     end
   end
@@ -90,6 +97,7 @@ vim.api.nvim_create_autocmd("WinResized", {
     if chat and thread and vim.w[thread].ullage_width ~= columns then
       vim.w[thread].ullage_width = columns
       chat.thread:refit()
+      M.refresh(chat)
     end
   end,
 })

@@ -6,7 +6,7 @@ local line = require("ullage.view.line")
 
 local M = {}
 
-local WIDTH = 46
+local WIDTH = 56
 
 ---@type { chat: ullage.Chat, float: ullage.Float }?
 local shown

@@ -35,6 +35,8 @@ function Thread.new(chat)
     name = ("ullage://%d/chat"):format(chat.number),
     filetype = "ullage-chat",
     prepare = function(buffer)
+      -- A wrapped line hangs under the text after one of these marks.
+      vim.bo[buffer].formatlistpat = [[^\s*\(\d\+[.)]\|[-*+?•▲▾◌✓✗■]\) ]]
       require("ullage.view.chat_keys").bind_thread(chat, buffer)
     end,
   })
@@ -92,13 +94,13 @@ function Thread:reset(page, has_older)
   end
 end
 
----Add an item, or replace the one with its id.
+---Add an item, or replace the one with its id. One on an older page comes with that page.
 function Thread:put(item)
-  local block = self.by_id[item.id]
+  local block, first = self.by_id[item.id], self.blocks[1]
   if block then
     block.item = item
     self:touch(block)
-  else
+  elseif not (first and tonumber(item.id) < tonumber(first.item.id)) then
     table.insert(self.blocks, self:adopt(item))
   end
 end

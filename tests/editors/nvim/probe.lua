@@ -1,0 +1,65 @@
+---What the tests call inside Neovim.
+
+local M = { messages = {}, events = {} }
+
+local notify = vim.notify
+function vim.notify(message, level)
+  table.insert(M.messages, message)
+  -- With no screen, nobody could dismiss a "Press ENTER" prompt.
+  return #vim.api.nvim_list_uis() > 0 and notify(message, level)
+end
+
+vim.api.nvim_create_autocmd("User", {
+  pattern = "Ullage*",
+  callback = function(event)
+    M.events[event.match] = M.events[event.match] or {}
+    table.insert(M.events[event.match], event.data)
+  end,
+})
+
+function M.evaluate(call)
+  local expression, arguments = unpack(vim.json.decode(call))
+  local value = assert(loadstring("return " .. expression))(unpack(arguments))
+  return vim.json.encode(value == nil and vim.NIL or value)
+end
+
+function M.window(filetype)
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(window)
+    return vim.bo[vim.api.nvim_win_get_buf(window)].filetype == filetype
+  end)
+end
+
+function M.lines(filetype)
+  local window = M.window(filetype)
+  return window and vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true) or {}
+end
+
+function M.go_to(filetype, text)
+  vim.cmd.stopinsert()
+  vim.api.nvim_set_current_win(M.window(filetype))
+  for row, line in ipairs(M.lines(filetype)) do
+    local column = line:find(text, 1, true)
+    if column then
+      return vim.api.nvim_win_set_cursor(0, { row, column - 1 })
+    end
+  end
+end
+
+function M.choose(labels)
+  function vim.ui.select(entries, options, on_choice)
+    local label = table.remove(labels, 1)
+    vim.schedule(function()
+      on_choice(vim.iter(entries):find(function(entry)
+        return options.format_item(entry):find(label, 1, true)
+      end))
+    end)
+  end
+end
+
+function M.errors()
+  return vim.tbl_filter(function(message)
+    return message:find("stack traceback") or message:find("^E%d+:") or message:find("%.lua:%d+")
+  end, vim.split(vim.fn.execute("messages"), "\n"))
+end
+
+return M

@@ -1,0 +1,89 @@
+"""The statusline, the summary and the panel, headless, on real agents."""
+
+import json
+
+from ullage.scripted import Hold, Reply, Shell
+
+
+def test_the_meter_through_both_tiers_a_compaction_a_handoff_and_a_restart(launch, model):
+    editor = launch("claude", "codex")
+    model.on("first", Reply("One.", fill_to=100_000))
+    editor.command("Ullage new claude", "Ullage send The first prompt")
+    assert editor.turns_end(1) == "completed"
+    editor.until(lambda: editor.statusline() == "25% · 100k/400k")
+    assert editor.events("UllageUsage")[-1]["meter"]["used"] == model.turns[-1].total
+
+    for tier, occupancy in ((80, 330_000), (90, 362_000)):
+        model.on(f"up to {tier}", Reply("Filled.", fill_to=occupancy))
+        editor.send(f"Go up to {tier}")
+        editor.shows(f"[Context sentinel] Context window usage crossed {tier}%.")
+    assert editor.lua("require('ullage').meter().severity") == "critical"
+
+    full = editor.statusline()
+    model.on_summary(Reply("The digest.", hold=(summary := Hold())))
+    editor.command("Ullage compact")
+    editor.until(lambda: "compacting" in editor.statusline().lower())
+    summary.release()
+    assert editor.turns_end(4) == "completed"
+    assert editor.events("UllageCompaction")[-1]["status"] == "completed"
+    editor.until(lambda: editor.statusline() != full and "362k" not in editor.statusline())
+
+    editor.choose("Codex")
+    editor.command("Ullage switch")
+    editor.until(lambda: "Codex" in editor.winbar("chat"))
+    model.on("Carry on", Reply("Codex here.", fill_to=68_000))
+    editor.send("Carry on")
+    assert "The digest." in model.turns[-1].text
+    editor.shows("Codex here.")
+    editor.until(lambda: editor.statusline().startswith("25% · 68k/272k"))
+
+    stored, requests = editor.statusline(), len(model.requests)
+    editor.quit()
+    editor.until(lambda: not editor.sandbox.processes())
+    again = launch("claude", "codex")
+    again.command("Ullage")
+    again.shows("Codex here.")
+    assert again.statusline() == stored
+    assert len(model.requests) == requests
+
+
+def test_the_panel_shows_what_filled_the_window_and_leads_there(launch, model, sandbox):
+    editor = launch("claude")
+    model.on("Look", Shell("ls -la", weight=50_000), Shell("pwd"), Reply("Seen."))
+    editor.command("Ullage new claude")
+    editor.send("Look around")
+    growth = model.turns[1].total - model.turns[0].total
+
+    editor.command("Ullage summary")
+    editor.shows("400k", "float")
+    editor.keys("<CR>")
+    editor.go_to("ls -la", "context")
+    editor.keys("K")
+    hover = "vim.b.lsp_floating_preview and vim.fn.getbufline(%s, 1, '$') or {}"
+    hover %= "vim.fn.winbufnr(vim.b.lsp_floating_preview)"
+    editor.until(lambda: f"{growth:,}" in " ".join(editor.lua(hover)))
+
+    editor.keys("<CR>")
+    editor.until(lambda: editor.lua("vim.bo.filetype") == "ullage-chat")
+    assert "$ ls -la" in editor.lua("vim.fn.getline('.')")
+
+    editor.go_to("ls -la", "context")
+    editor.keys("zM")
+    editor.until(lambda: "ls -la" not in editor.text("context"))
+    editor.keys("zR")
+    editor.shows("ls -la", "context")
+    editor.keys("<Esc>")
+    editor.until(lambda: not editor.lines("context"))
+
+    editor.command("Ullage export log.json")
+    editor.says("exported to")
+    exported = (sandbox.workspace / "log.json").read_text()
+    assert "Look around" in json.dumps(json.loads(exported))
+    editor.send("One more")
+    editor.command("Ullage export log.json")
+    editor.says("log.json exists")
+    assert (sandbox.workspace / "log.json").read_text() == exported
+
+    editor.command("Ullage context", "Ullage new claude")
+    editor.until(lambda: "Look around" not in editor.text())
+    assert editor.lines("context") == []
