@@ -29,6 +29,7 @@ from ullage.domain.events import Setting, TurnEnded, TurnStarted
 # to itself. The first report of a process counts every tool, and takes longer.
 _REPORT_SECONDS = 0.2
 _FIRST_REPORT_SECONDS = 3.0
+_EFFORT = re.compile(r"/effort\s+(\w+)")
 _SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
 _NO_SESSION = re.compile("No conversation found|session ID", re.IGNORECASE)
 
@@ -90,6 +91,8 @@ class _Claude:
     async def prompt(self, prompt: Prompt) -> None:
         # Claude looks for commands and `@file` mentions in a message's last block alone.
         texts = [text for text in (*prompt.context, prompt.text) if text.strip()]
+        if prompt.is_command and (typed := _EFFORT.fullmatch(prompt.text.strip())):
+            self._chosen["effort"] = typed[1]
         verbatim = self._launch.disposable or not prompt.text.strip()
         await self._begin(Turn("prompt", str(uuid4())), texts, verbatim)
 
@@ -126,7 +129,6 @@ class _Claude:
             self._finish(frame)
 
     async def _begin(self, turn: Turn, texts: list[str], verbatim: bool) -> None:
-        self._flush_ending()
         self._turn, self._stream.error_kind = turn, None
         self._gauge.note_prompt()
         # The SDK has no call for effort, so it goes as the command that a person would type.
@@ -160,18 +162,21 @@ class _Claude:
             raise ResumeError(problem) if dead else AgentError(problem)
         if self._turn is None or not self._turn.is_ended_by(result):
             return
-        events, self._ending = self._turn.close(result, self._stream.error_kind)
-        self._turn = None
+        turn, self._turn = self._turn, None
+        events, self._ending = turn.close(result, self._stream.error_kind)
         for event in events:
             self._host.emit(event)
-        if not self._reports.asking and not (self._reports.arrived and result["num_turns"]):
+        if turn.used_model(result) and self._ending.outcome != "completed":
+            # The prompt stays in the context, and no counts include it.
+            self._gauge.expect_estimate()
+            self._want_report()
+        elif not self._reports.asking and not (self._reports.arrived and turn.used_model(result)):
             self._want_report()
         self._tasks.start_soon(self._end_after_report, self._ending)
 
     async def _end_after_report(self, ending: TurnEnded) -> None:
-        if ending.outcome == "completed":
-            known = self._gauge.knows_window
-            await self._reports.settle(_REPORT_SECONDS if known else _FIRST_REPORT_SECONDS)
+        first = ending.outcome == "completed" and not self._gauge.knows_window
+        await self._reports.settle(_FIRST_REPORT_SECONDS if first else _REPORT_SECONDS)
         if self._ending is ending:
             self._offer_models()
             self._flush_ending()

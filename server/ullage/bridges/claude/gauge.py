@@ -47,16 +47,19 @@ class Gauge:
 
     def count(self, billed: Billed) -> None:
         if billed.input:
-            self._open_step = self._step = self._step + 1
+            self.expect_estimate()
             self._counted = Occupancy(billed.input + billed.output, request=billed.request)
             self._host.emit(self._counted)
 
     def note_prompt(self) -> None:
         self._step += 1
 
+    def expect_estimate(self) -> None:
+        self._open_step = self._step = self._step + 1
+
     def forget(self) -> None:
         """The conversation was compacted or cleared."""
-        self._open_step = self._step = self._step + 1
+        self.expect_estimate()
         self._counted = None
 
     def note_capacity(self, result: Json) -> None:

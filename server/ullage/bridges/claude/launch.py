@@ -15,8 +15,7 @@ _DISPOSABLE = (
     f"--system-prompt={SUMMARISER_PROMPT}",
     "--tools=",
     "--strict-mcp-config",
-    # The login may live in the user's settings, so they load, but without their hooks.
-    "--setting-sources=user",
+    # Any layer of settings may hold the login or the endpoint, so all load, without their hooks.
     '--settings={"disableAllHooks":true}',
     "--max-turns=1",
     "--thinking=disabled",
@@ -28,6 +27,8 @@ def command_line(launch: Launch) -> list[str]:
     """With no system prompt and no setting sources given, Claude runs as the user set it up."""
     options = {"model": launch.chosen.get("model")}
     if not launch.disposable:
+        # Recent models otherwise send their thinking with no text.
+        options["thinking-display"] = "summarized"
         options["resume"] = launch.resume_id
         options["permission-mode"] = launch.chosen.get("mode")
         options["effort"] = launch.chosen.get("effort")
@@ -48,6 +49,8 @@ def environment(launch: Launch) -> dict[str, str]:
         "CLAUDE_AGENT_SDK_VERSION": version("claude-agent-sdk"),
         "PWD": str(launch.cwd),
     }
+    if launch.disposable:
+        env |= {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
     # Set when the editor was started from Claude Code, which refuses to run inside itself.
     env.pop("CLAUDECODE", None)
     return env

@@ -27,7 +27,15 @@ def resolve_model(catalog: list[Json], name: str) -> str:
 
 def models(catalog: list[Json], chosen: str | None, running: str | None) -> Offered:
     """`chosen` may be an alias. It gives way when the user's settings or `/model` say otherwise."""
-    choices = [Choice(row["value"], row["displayName"], row.get("description")) for row in catalog]
+    choices = [
+        Choice(
+            row["value"],
+            row["displayName"],
+            row.get("description"),
+            resolved=row.get("resolvedModel"),
+        )
+        for row in catalog
+    ]
     names = (name for name in (chosen, *(choice.id for choice in choices)) if name)
     current = next((name for name in names if resolve_model(catalog, name) == running), running)
     current = current or chosen

@@ -17,6 +17,7 @@ from ullage.domain.events import (
     Notice,
     Resumable,
     TextDelta,
+    ToolUpdate,
 )
 
 _SYNTHETIC = "<synthetic>"
@@ -104,10 +105,9 @@ class Stream:
             self._context_changed()
         for block in message["content"]:
             if block["type"] == "tool_use":
-                call = tools.describe_use(block["id"], block["name"], block["input"], self._cwd)
-                if call.kind == "agent":
-                    self._subagents.started(call.call)
-                self._emit(call)
+                self._tool(
+                    tools.describe_use(block["id"], block["name"], block["input"], self._cwd)
+                )
             elif not self._streamed and block["type"] == "text":
                 self._emit(TextDelta(block["text"], "assistant", self._message))
             elif not self._streamed and block["type"] == "thinking":
@@ -119,7 +119,11 @@ class Stream:
             for block in content:
                 if block["type"] == "tool_result":
                     outcome = frame.get("tool_use_result")
-                    self._emit(tools.describe_result(block, outcome, self._cwd))
+                    self._tool(tools.describe_result(block, outcome, self._cwd))
+
+    def _tool(self, update: ToolUpdate) -> None:
+        self._subagents.follow(update)
+        self._emit(update)
 
     def _system(self, frame: Json) -> None:
         match frame["subtype"]:

@@ -8,13 +8,15 @@ from pathlib import Path
 from ullage.bridges.claude.billing import bill
 from ullage.bridges.claude.tools import describe_use
 from ullage.bridges.rpc import Json
-from ullage.domain.events import Billed, Event, ToolUpdate
+from ullage.domain.events import Billed, Event, ToolState, ToolUpdate
 
 _STEPS_SHOWN = 20
 
 
 @dataclass
 class _Run:
+    call: ToolUpdate
+    """Sent whole each time: a background run can outlast the chat's memory of its call."""
     steps: deque[str] = field(default_factory=lambda: deque(maxlen=_STEPS_SHOWN))
     latest: Billed | None = None
 
@@ -24,8 +26,12 @@ class Subagents:
         self._cwd = cwd
         self._runs: dict[str, _Run] = {}
 
-    def started(self, call: str) -> None:
-        self._runs[call] = _Run()
+    def follow(self, update: ToolUpdate) -> None:
+        """Take note of one of the parent's own tool calls, or of its result."""
+        if update.kind == "agent":
+            self._runs[update.call] = _Run(update)
+        elif run := self._runs.get(update.call):
+            run.call = replace(run.call, state=update.state)
 
     def spoke(self, call: str, message: Json) -> Iterator[Event]:
         """`call` is unknown when it was itself made by a subagent."""
@@ -40,7 +46,7 @@ class Subagents:
             if block["type"] == "tool_use":
                 step = describe_use(block["id"], block["name"], block["input"], self._cwd)
                 run.steps.append(step.title or "")
-                yield ToolUpdate(call, output="\n".join(run.steps))
+                yield replace(run.call, output="\n".join(run.steps))
 
     def progressed(self, task: Json) -> Iterator[Event]:
         call = task.get("tool_use_id", "")
@@ -53,5 +59,5 @@ class Subagents:
             yield run.latest
         if task["subtype"] == "task_notification":
             del self._runs[call]
-            failed = task.get("status") != "completed"
-            yield ToolUpdate(call, "failed" if failed else None, output=task.get("summary"))
+            state: ToolState = "completed" if task.get("status") == "completed" else "failed"
+            yield replace(run.call, state=state, output=task.get("summary"))

@@ -39,5 +39,9 @@ class Turn:
         if self.stopping and ending.outcome == "failed":
             return [], TurnEnded("cancelled")
         # A slash command that needs no model, or a hook that blocks the prompt, says so only here.
-        local = self.kind == "prompt" and ending.outcome == "completed" and not result["num_turns"]
+        local = self.kind == "prompt" and not self.used_model(result)
         return [Notice(said)] if local and said else [], ending
+
+    def used_model(self, result: Json) -> bool:
+        """Whether a request was at least attempted, with the prompt added to the context."""
+        return self.kind != "compaction" and bool(result.get("num_turns") or result.get("is_error"))

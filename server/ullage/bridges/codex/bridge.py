@@ -19,7 +19,7 @@ from ullage.bridges.interface import Bridge, Capabilities, Host, Launch, Prompt
 from ullage.bridges.process import run_child
 from ullage.bridges.rpc import Json, Peer, RpcError, run_peer
 from ullage.domain.errors import AgentError, ResumeError
-from ullage.domain.events import Setting
+from ullage.domain.events import Notice, Setting
 
 _LOOKUP_SECONDS = 5
 _NO_THREAD = re.compile("no rollout found|invalid (session|thread) id|thread not found|archived")
@@ -111,7 +111,7 @@ class _Codex:
             await self._call("thread/compact/start")
 
     async def interrupt(self) -> None:
-        self._stopping = True
+        self._stopping = self._stream.expects_turn or self._stream.turn is not None
         if turn := self._stream.turn:
             # Its own task, because the caller may stop waiting as soon as the turn has ended.
             self._peer.tasks.start_soon(self._stop_turn, turn, self._stream.commands)
@@ -121,6 +121,8 @@ class _Codex:
         self._use_model(value if setting == "model" else self._gauge.model)
 
     def notified(self, method: str, params: Json) -> None:
+        if method == "configWarning":
+            self._warn(params)
         if not self._listening:
             return
         self._stream.take(method, params)
@@ -143,6 +145,12 @@ class _Codex:
             # A refusal cannot carry a reason. The request that reports it can.
             await self._offer("user", f"I denied that: {decision.reason}")
         return asks.verdict(method, params, decision.allowed)
+
+    def _warn(self, warning: Json) -> None:
+        """Once a chat. A missing bubblewrap is no fault, because Codex brings its own."""
+        if self._launch.resume_id is None and "bundled bubblewrap" not in warning["summary"]:
+            parts = (warning["summary"].strip(), warning.get("details"))
+            self._host.emit(Notice("\n".join(filter(None, parts))))
 
     def _follow_turn(self, method: str, params: Json) -> None:
         if method == "turn/started" and self._stopping:

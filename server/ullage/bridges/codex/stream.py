@@ -153,9 +153,10 @@ class Stream:
             self._emit(Resumable(thread))
 
     def _end(self, turn: Json) -> None:
-        if turn["id"] != self.turn:
+        if self.turn is None and not self.expects_turn:
             return
-        ending, self.turn = endings.ending(turn), None
+        # A prompt that crossed with a turn of Codex's own has joined it.
+        ending, self.turn, self.expects_turn = endings.ending(turn), None, False
         # A compaction that fails or is stopped leaves its item open.
         if self._compacting and ending.error:
             self._emit(CompactionFailed(ending.error))
