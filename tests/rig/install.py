@@ -58,7 +58,7 @@ def _refresh(name):
     for each in source.programs:
         (BIN / each).unlink(missing_ok=True)
         (BIN / each).symlink_to(source.locate(folder, each))
-    print(f"installed {name} in {time.monotonic() - began:.0f} s", flush=True)
+    print(f"installed {name} in {time.monotonic() - began:.0f} s\n", end="", flush=True)
     return record
 
 

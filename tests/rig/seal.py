@@ -71,6 +71,8 @@ def obstacle():
 def _enter(command):
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
+    if os.geteuid() != 0:  # Codex's own sandbox refuses a user who holds capabilities
+        command = ["setpriv", "--inh-caps=-all", "--ambient-caps=-all", *command]
     os.execvpe(command[0], command, os.environ | {_MARK: "1"})
 
 
