@@ -31,7 +31,9 @@ export class Mentions {
     const chips = await this.listing.chips;
     if (!query) return chips.slice(0, OFFERED);
     const key = (chip: Chip) => (chip.kind === "skill" ? chip.label : chip.place);
-    return fuzzysort.go(query, chips, { key, limit: OFFERED }).map((match) => match.obj);
+    return fuzzysort
+      .go(query, chips, { key, limit: OFFERED, threshold: 0 })
+      .map((match) => match.obj);
   }
 
   private async list(): Promise<Chip[]> {

@@ -27,7 +27,7 @@ export function Composer({ chat }: { chat: OpenChat }) {
   const selected = Math.min(chosen, suggestions.length - 1);
   const suggestion = suggestions[selected];
   const { busy } = chat.status.value;
-  const canSend = Boolean(text.trim());
+  const canSend = Boolean(text.trim() || chat.chips.value.length);
 
   useLayoutEffect(() => {
     document.getElementById(`suggestion-${selected}`)?.scrollIntoView({ block: "nearest" });
@@ -35,7 +35,7 @@ export function Composer({ chat }: { chat: OpenChat }) {
 
   const send = async () => {
     const sent = chat.draft.peek();
-    if (!sent.trim() || sending.current) return;
+    if (!(sent.trim() || chat.chips.peek().length) || sending.current) return;
     sending.current = true;
     failure.value = "";
     setBeforeCaret(undefined);
