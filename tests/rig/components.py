@@ -22,6 +22,8 @@ COMPONENTS = {
     "stylua": Conda("stylua=2.5.2", programs=("stylua",)),
     "selene": Conda("selene=0.29.0", programs=("selene",)),
     "llama.cpp": Conda("llama.cpp=9222=cpu*", programs=("llama-server",)),
+    "ollama": Conda("ollama=0.24.0=cpu*", programs=("ollama",)),
+    "gguf": Pip("gguf==0.19.0", programs=("gguf-dump",)),
     "tmux": Debian("tmux", programs=("tmux",)),
     "chromium": Debian("chromium", programs=("chromium",)),
     "vscode-packages": NpmProject("editors/vscode"),

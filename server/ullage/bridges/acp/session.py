@@ -12,7 +12,7 @@ from anyio.abc import TaskStatus
 from ullage import __version__
 from ullage.bridges.acp.files import disarm_mentions
 from ullage.bridges.acp.requests import Requests
-from ullage.bridges.acp.translate.failures import explain
+from ullage.bridges.acp.translate.failures import RefusalError, explain
 from ullage.bridges.acp.translate.standard import Translator, Turn, TurnKind
 from ullage.bridges.interface import SUMMARISER_PROMPT, Capabilities, Host, Launch, Prompt
 from ullage.bridges.process import run_child
@@ -30,6 +30,7 @@ _STATE_UPDATES = ("available_commands_update", "config_option_update", "current_
 _COMMANDS_SECONDS = 1.0
 _CANCEL_AGAIN_SECONDS = 1.0
 _DELETE_SECONDS = 2.0
+_DEATH_SECONDS = 10.0
 _T = TypeVar("_T", bound=Translator)
 
 
@@ -140,11 +141,9 @@ class Session(Generic[_T]):
             raise ResumeError(f"{title} cannot resume a session.")
         try:
             return await self._call(method, params)
-        except AgentError as error:
-            # An error without a code is the death of the process, which says nothing of the id.
-            died = isinstance(error.__cause__, RpcError) and not error.__cause__.rpc_code
-            if died or error.cause or not isinstance(error.__cause__, RpcError):
-                raise
+        except RefusalError as error:
+            if error.cause:
+                raise  # a login or a quota, and no fault of the id
             raise ResumeError(f"{title} no longer has the session: {error}") from error
 
     def _resume_method(self) -> str | None:
@@ -187,8 +186,13 @@ class Session(Generic[_T]):
             turn.sent, self._cancels = True, 0
             try:
                 result = await self._call(method, params)
-            except AgentError as error:
+            except RefusalError as error:
                 result = error
+            except AgentError:
+                # Its death ends the connection, and so the turn. Ending the turn first would
+                # let the next prompt be sent to a dead process.
+                await anyio.sleep(_DEATH_SECONDS)
+                raise
             await self._after_turn(turn.kind, result)
         self._requests.withdraw_all()
         try:

@@ -16,6 +16,10 @@ _CAUSES: dict[FailureCause, str] = {
 }
 
 
+class RefusalError(AgentError):
+    """The agent is alive, and answered with an error."""
+
+
 def cause_of(text: str) -> FailureCause | None:
     status = _STATUS.search(text)
     by_words = (cause for cause, words in _CAUSES.items() if re.search(words, text, re.IGNORECASE))
@@ -24,6 +28,8 @@ def cause_of(text: str) -> FailureCause | None:
 
 def explain(error: RpcError, title: str) -> AgentError:
     """The useful words are usually in `data`, under a message such as "Internal error"."""
+    if not error.rpc_code:
+        return AgentError(str(error))  # the process died before it answered
     fields = error.data if isinstance(error.data, dict) else {"message": error.data}
     detail = next((fields[key] for key in _DETAIL_KEYS if isinstance(fields.get(key), str)), "")
     message = str(error).removeprefix("Internal error").removeprefix(": ")
@@ -31,5 +37,5 @@ def explain(error: RpcError, title: str) -> AgentError:
     text = text or f"{title} had an internal error."
     cause = cause_of(f"{text} {fields.get('errorKind', '')}")
     if error.rpc_code == AUTHENTICATION_REQUIRED or cause == "login":
-        return AgentError(f"{text}\nRun {title} in a terminal and sign in there.", "login")
-    return AgentError(text, cause)
+        return RefusalError(f"{text}\nRun {title} in a terminal and sign in there.", "login")
+    return RefusalError(text, cause)

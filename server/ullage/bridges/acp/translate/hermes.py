@@ -20,7 +20,8 @@ from ullage.domain.events import (
     WindowReported,
 )
 
-_COMPRESSED = re.compile(r"Context compressed: (\d+) -> (\d+) messages")
+_COMPRESSED = re.compile(r"Context compressed: (\d+) -> (\d+) messages(?:\s+~(\S+) -> ~(\S+))?")
+_REAL_SAVING = 0.9
 _MODEL = re.compile(r"^Model: (.+)\nProvider: (.+)$", re.MULTILINE)
 _THRESHOLD = re.compile(r"threshold\W+~([\d,]*\d)")
 _SHELL_RESULT = re.compile(r"terminal result\n- \*\*output:\*\* (.*)\n- \*\*exit_code:", re.DOTALL)
@@ -106,8 +107,7 @@ class HermesTranslator(Translator):
             return []
         events = self._finish_tools()
         if self.turn and self.turn.kind != "prompt":
-            counts = _COMPRESSED.match(delta.text)
-            if counts and int(counts[2]) < int(counts[1]):
+            if _has_shrunk(delta.text):
                 return self._boundary()
             if delta.text.startswith("Conversation history cleared"):
                 self.restarted()
@@ -164,3 +164,12 @@ class HermesTranslator(Translator):
     def _doubt_compaction(self, turn: Turn, result: Json) -> str | None:
         said = turn.withheld_text
         return said if said and not _COMPRESSED.match(said) else f"{self.title} removed nothing."
+
+
+def _has_shrunk(report: str) -> bool:
+    """A summary that replaces a single message leaves the count as it was, so size counts too."""
+    figures = _COMPRESSED.match(report)
+    if figures is None:
+        return False
+    messages, kept, size, left = (int(n.replace(",", "")) for n in figures.groups("0"))
+    return kept < messages or left < size * _REAL_SAVING

@@ -1,0 +1,73 @@
+"""What is particular to Hermes, on the real binary."""
+
+import json
+
+from ullage.scripted import Call, Reply, Shell
+
+
+async def test_a_configured_window_does_not_outlive_its_model(rig):
+    settings = rig.sandbox.settings(rig.model, "hermes")
+    settings["providers"]["hermes"]["windows"] = {"small": 80_000}
+    chat = await (await rig.serve(settings=settings)).create("hermes")
+    await chat.send("Hello.")
+    await chat.meter_shows(window=200_000, basis="estimated")
+    marks = {mark["kind"]: mark["fraction"] for mark in chat.panel["bar"]["marks"]}
+    assert marks["trigger"] == 0.75
+
+    await chat.call("switch", model="custom:small")
+    await chat.send("And you?")
+    await chat.meter_shows(window=80_000)
+
+    await chat.send("/model unheard-of")
+    await chat.meter_shows(window=None, percent=None)
+
+    chat = await rig.reopen(chat)
+    await chat.call("switch", model="custom:unheard-of")
+    await chat.send("Still there?")
+    await chat.meter_shows(state="known", window=None, percent=None)
+    assert [request.model for request in rig.model.turns] == ["scripted", "small", "unheard-of"]
+
+
+async def test_tools_that_it_never_reports_as_finished_finish(rig):
+    note = rig.workspace / "note.txt"
+    note.write_text("old\n")
+
+    def edit(old, new):
+        return Call("patch", {"path": "note.txt", "old_string": old, "new_string": new})
+
+    long_command = "echo " + "x" * 200
+    steps = edit("old", "new"), Call("read_file", {"path": "note.txt"}), Shell(long_command)
+    rig.model.on("Edit", *steps, Reply("Done."))
+    rig.model.on("Undo", edit("new", "old"), Reply("Left."))
+    chat = await rig.chat("hermes")
+
+    await chat.send("Edit it.")
+    chat.server.on_ask = lambda ask: ask.answer("deny")
+    await chat.send("Undo it.")
+
+    edited, _, shell, _ = tools = chat.items("tool")
+    assert [tool["state"] for tool in tools] == ["completed", "completed", "completed", "failed"]
+    assert "-old\n+new" in edited["diff"]
+    assert edited["paths"] == [str(note)]
+    assert (shell["text"], shell["output"]) == (long_command, "x" * 200)
+    assert note.read_text() == "new\n"
+
+
+async def test_totals_are_billed_once_and_commands_are_not_failures(rig):
+    rig.model.on("Second", Reply("Yes.", input_tokens=30_000, cached=1))
+    rig.model.otherwise(Reply("Yes.", input_tokens=30_000))
+    chat = await rig.chat("hermes")
+    await chat.send("First.")
+    await chat.compact(outcome="failed")
+    await chat.send("Second.")
+
+    chat = await rig.reopen(chat)
+    await chat.send("Third.")
+    assert "33%" in json.dumps(chat.panel)
+
+    await chat.send("/version")
+    assert "Hermes Agent v" in chat.texts("assistant")[-1]
+    await chat.send("/reset")
+    assert chat.meter["state"] == "cleared"
+    assert len(rig.model.turns) == 3
+    assert not {"steer", "queue"} & {command["name"] for command in chat.controls["commands"]}
