@@ -27,8 +27,7 @@ class Editor:
             f"require('ullage').setup({setup})\n{init}",
         )
         self.start(["nvim", "--clean", "-u", str(script), "--listen", self.socket])
-        self.until(self.is_running)
-        self.until(lambda: self.lua("vim.v.vim_did_enter") == 1)
+        self.until(Path(f"{self.socket}.ready").exists)
 
     def start(self, command):
         self.process = subprocess.Popen(

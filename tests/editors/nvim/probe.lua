@@ -17,6 +17,12 @@ vim.api.nvim_create_autocmd("User", {
   end,
 })
 
+vim.api.nvim_create_autocmd("VimEnter", {
+  callback = function()
+    vim.fn.writefile({}, vim.v.servername .. ".ready")
+  end,
+})
+
 function M.evaluate(call)
   local expression, arguments = unpack(vim.json.decode(call))
   local value = assert(loadstring("return " .. expression))(unpack(arguments))
@@ -54,6 +60,21 @@ function M.choose(labels)
       end))
     end)
   end
+end
+
+---What lualine would draw. It is in no registry, so its base class is stood in for.
+function M.lualine()
+  local base = {}
+  function base:init(options)
+    self.options = options
+  end
+  function base.extend()
+    return { super = base }
+  end
+  package.loaded["lualine.component"] = base
+  local component = require("lualine.components.ullage")
+  component:init({})
+  return { text = component:update_status(), color = component.options.color().fg }
 end
 
 function M.errors()

@@ -17,7 +17,11 @@ def test_the_meter_through_both_tiers_a_compaction_a_handoff_and_a_restart(launc
         model.on(f"up to {tier}", Reply("Filled.", fill_to=occupancy))
         editor.send(f"Go up to {tier}")
         editor.shows(f"[Context sentinel] Context window usage crossed {tier}%.")
-    assert editor.lua("require('ullage').meter().severity") == "critical"
+    editor.until(lambda: editor.lua("require('ullage').meter().severity") == "critical")
+    editor.command("highlight UllageCritical guifg=#ab0012")
+    drawn = editor.lua("probe.lualine()")
+    assert drawn["color"] == "#ab0012"
+    assert "%% · 362k/400k" in drawn["text"]
 
     full = editor.statusline()
     model.on_summary(Reply("The digest.", hold=(summary := Hold())))
@@ -48,7 +52,7 @@ def test_the_meter_through_both_tiers_a_compaction_a_handoff_and_a_restart(launc
 
 
 def test_the_panel_shows_what_filled_the_window_and_leads_there(launch, model, sandbox):
-    editor = launch("claude")
+    editor = launch("claude", init="vim.o.columns = 200")
     model.on("Look", Shell("ls -la", weight=50_000), Shell("pwd"), Reply("Seen."))
     editor.command("Ullage new claude")
     editor.send("Look around")

@@ -154,6 +154,56 @@ def test_the_view_stays_while_the_user_reads_and_nothing_is_allowed_unseen(
     assert (sandbox.workspace / "made").exists()
 
 
+def test_a_streamed_reply_is_drawn_as_the_stored_one_is(terminal, model):
+    screen = terminal("claude", init="vim.o.termguicolors = true", size=(140, 50))
+    code = "```lua\nlocal a = 'b'\n\nreturn a\n```"
+    reply = f"\n# Plan\r\n\r\nIt is **bold** and `naïve`.\n\n\n{code}\n- one\n\n````\n```\nunclosed"
+    model.on("First", Reply(re.findall(r"(?s).{1,3}", reply), pace=0.03))
+    model.on("Second", Reply("Still **prose**."))
+    screen.command("Ullage new claude", "highlight UllageCode guibg=#010203")
+    screen.send("First")
+    screen.send("Second")
+    screen.sees("It is bold and naïve.")
+    screen.sees("Still prose.")
+
+    def reply_rows():
+        rows = screen.screen("-e").splitlines()
+        first, last = (next(n for n, row in enumerate(rows) if w in row) for w in ("Plan", "uncl"))
+        return rows[first : last + 1]
+
+    streamed = reply_rows()
+    assert len(streamed) == 15
+    assert any("48;2;1;2;3" in row and "```lua" in row for row in streamed)
+    screen.lua("require('ullage.chats').current:reconnect(function() vim.g.loaded = 1 end)")
+    screen.until(lambda: screen.lua("vim.g.loaded"))
+    screen.sees("Still prose.")
+    assert reply_rows() == streamed
+
+
+def test_a_small_terminal(terminal, model):
+    screen = terminal("claude", init="vim.o.number = true", size=(80, 24))
+    model.on("Ramble", Reply("This paragraph is taller than the window. " * 60 + "THE END"))
+    screen.command("Ullage new claude")
+    screen.send("Ramble")
+    screen.sees("THE END")
+
+    screen.type("/compx")
+    screen.press("BSpace")
+    screen.sees("/compact")
+    screen.press("C-n", "Escape")
+    assert screen.lines("prompt") == ["/compact"]
+
+    screen.type("gl")
+    screen.sees("In context")
+    screen.type("q")
+    screen.sees("THE END")
+    assert screen.lua("vim.bo.filetype") == "ullage-prompt"
+
+    screen.type(":1quit\r:quit\r")
+    screen.until(lambda: not screen.is_running())
+    screen.until(lambda: not screen.sandbox.processes())
+
+
 def test_text_from_a_model_stays_text(terminal, model, sandbox):
     screen = terminal("claude", setup="{ trusted = true, width = 90 }", init=ESCAPED)
     expression = "%{writefile([],'ran')}"

@@ -91,7 +91,7 @@ local function present(ask)
     return
   end
   chat:redraw()
-  if chat == M.current then
+  if chat == M.current and vim.fn.getcmdwintype() == "" then
     sidebar.open(chat)
   else
     say.warn(("“%s” is waiting for you: :Ullage sessions"):format(chat.controls.title))

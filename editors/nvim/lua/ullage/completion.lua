@@ -8,18 +8,20 @@ local RANKED = 2000
 ---@type table<string, string[]>
 local tracked = {}
 
----List the folder's files in the background, for the next `@`.
----@param folder string
-function M.prepare(folder)
+---The text before the cursor when the menu was last offered.
+local offered
+
+local function list_repository(folder, on_listed)
   if vim.fn.executable("git") == 0 then
     return
   end
   -- A repository's own configuration could name a monitor program, which this would run.
   local command = { "git", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard" }
   vim.system(command, { cwd = folder }, function(result)
-    tracked[folder] = result.code == 0
-        and vim.split(result.stdout, "\0", { plain = true, trimempty = true })
-      or nil
+    if result.code == 0 then
+      tracked[folder] = vim.split(result.stdout, "\0", { plain = true, trimempty = true })
+      vim.schedule(on_listed)
+    end
   end)
 end
 
@@ -40,39 +42,55 @@ end
 local function file_items(chat, typed)
   local folder = chat.server.folder
   return vim.tbl_map(function(name)
-    return { word = name:find("%s") and ('@"%s"'):format(name) or "@" .. name, abbr = name }
+    local word = name:find("%s") and ('@"%s"'):format(name) or "@" .. name
+    return { word = word, abbr = name, equal = 1 }
   end, ranked(tracked[folder] or list_directory(folder, typed), typed))
 end
 
 local function command_items(chat, typed)
-  local items = {}
-  for _, command in ipairs(chat.controls.commands) do
-    if command.name:find(typed, 1, true) then
-      local description = (command.description or ""):match("[^\n]*")
-      local item = { word = "/" .. command.name, menu = vim.fn.strcharpart(description, 0, 60) }
-      table.insert(items, item)
-    end
+  local names, descriptions = {}, {}
+  for index, command in ipairs(chat.controls.commands) do
+    names[index], descriptions[command.name] = command.name, command.description
   end
-  return items
+  return vim.tbl_map(function(name)
+    local menu = require("ullage.view.line").shorten(descriptions[name] or "", 60)
+    return { word = "/" .. name, menu = menu, equal = 1 }
+  end, ranked(names, typed))
+end
+
+local function before_cursor()
+  return vim.api.nvim_get_current_line():sub(1, vim.fn.col(".") - 1)
+end
+
+local function file_typed()
+  return (" " .. before_cursor()):match("[%s(]@(%S*)$")
+end
+
+local function show(chat)
+  local choosing = vim.fn.complete_info({ "selected" }).selected ~= -1
+  local command = vim.fn.line(".") == 1 and before_cursor():match("^/(%S*)$")
+  local typed = command or file_typed()
+  if typed and not choosing then
+    local items = command and command_items(chat, typed) or file_items(chat, typed)
+    vim.fn.complete(vim.fn.col(".") - #typed - 1, items)
+  end
 end
 
 ---Offer what fits the word before the cursor. Nothing is chosen until the user chooses.
 ---@param chat ullage.Chat
 function M.offer(chat)
-  if vim.fn.complete_info({ "selected" }).selected ~= -1 then
+  -- Choosing from the menu or closing it must not bring it back.
+  local before, buffer = before_cursor(), vim.api.nvim_get_current_buf()
+  if before == offered then
     return
   end
-  local row, column = unpack(vim.api.nvim_win_get_cursor(0))
-  local before = vim.api.nvim_get_current_line():sub(1, column)
-  local command = row == 1 and before:match("^/(%S*)$")
-  local file = (" " .. before):match("[%s(]@(%S*)$")
-  local typed = command or file
-  if typed then
-    local items = command and command_items(chat, typed) or file_items(chat, typed)
-    for _, item in ipairs(items) do
-      item.equal = 1
-    end
-    vim.fn.complete(column - #typed, items)
+  local same_mention = offered and offered:match("^(.*)@%S*$") == before:match("^(.*)@%S*$")
+  offered = before
+  show(chat)
+  if file_typed() and not same_mention then
+    list_repository(chat.server.folder, function()
+      return vim.api.nvim_get_current_buf() == buffer and vim.fn.mode() == "i" and show(chat)
+    end)
   end
 end
 

@@ -89,6 +89,7 @@ local function when_seen(chat, act)
   if chat.thread:shows(ask) then
     act(ask)
   else
+    require("ullage.view.panel").uncover_thread()
     require("ullage.view.sidebar").open(chat)
   end
   chat.thread:scroll_to_end()

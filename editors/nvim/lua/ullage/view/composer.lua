@@ -108,18 +108,9 @@ function Composer:prepare(buffer)
   on({ "TextChanged", "TextChangedI", "TextChangedP", "ModeChanged" }, function()
     self:fit()
   end)
-  on("InsertEnter", function()
-    completion.prepare(self.chat.server.folder)
+  on({ "TextChangedI", "TextChangedP" }, function()
+    completion.offer(self.chat)
   end)
-  -- Only typing opens the menu, so that accepting or closing it does not bring it back.
-  on(
-    "InsertCharPre",
-    vim.schedule_wrap(function()
-      if vim.api.nvim_get_current_buf() == buffer and vim.fn.mode() == "i" then
-        completion.offer(self.chat)
-      end
-    end)
-  )
   require("ullage.view.chat_keys").bind_composer(self.chat, buffer)
 end
 

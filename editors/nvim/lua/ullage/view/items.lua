@@ -30,6 +30,16 @@ local function first_line(text)
   return text:match("[^\r\n]+") or ""
 end
 
+---@param item table
+---@param from? integer The byte of its text to start at.
+---@return ullage.Line[]
+function M.reply_lines(item, from)
+  local lines = {}
+  markup.add_markdown(lines, item.text, from)
+  line.add_text(lines, item.note, "UllageMuted")
+  return lines
+end
+
 ---@type table<string, fun(lines: ullage.Line[], item: table, open: boolean, width: integer)>
 local draw = {}
 
@@ -47,8 +57,7 @@ function draw.user(lines, item)
 end
 
 function draw.assistant(lines, item)
-  markup.add_markdown(lines, item.text)
-  line.add_text(lines, item.note, "UllageMuted")
+  vim.list_extend(lines, M.reply_lines(item))
 end
 
 function draw.thought(lines, item, open, width)

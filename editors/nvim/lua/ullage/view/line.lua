@@ -10,6 +10,10 @@
 ---@field syntax? fun(): ullage.Span[] More spans, worked out only if the line is seen.
 ---@field select? fun()
 ---@field remove? fun()
+---@field from? integer Where in its Markdown the line starts, if drawing can resume there.
+---@field location? { name: string, line?: integer } The place that a line of a diff stands for.
+---@field exact? string|fun(): string What `K` shows.
+---@field ask? ullage.Ask Set on the last option of an ask.
 ---@field owner? table The item or the row that the line belongs to.
 
 local M = {}

@@ -13,7 +13,7 @@ function M.header(chat)
   if chat.thread.has_older then
     return {
       items.button("Load older messages", function()
-        chat.thread:load_older()
+        require("ullage.view.history").load_older(chat)
       end),
     }
   end
@@ -71,20 +71,19 @@ end
 ---@param width integer
 ---@return ullage.Line[] lines The last is blank. A cursor that rests there follows the chat.
 function M.footer(chat, width)
-  local lines = {}
+  local lines, asking = {}, require("ullage.asks").of(chat.id)[1]
   if not chat.connected then
     lines = {
       line.new(),
       line.new({ "✗ The server stopped. Your draft is kept.", "UllageCritical" }),
       items.button("Restart it", require("ullage.chats").restart),
     }
-  elseif require("ullage.asks").of(chat.id)[1] then
-    require("ullage.view.ask").add(lines, chat)
-  elseif chat.status.state ~= "idle" then
+  elseif chat.status.state ~= "idle" and not asking then
     local hint = chat.status.busy and { "  " .. keys.hint({ "stop", "stops" }), "UllageMuted" }
     lines = { line.new(), line.new({ "◌ " .. chat.status.text, "UllageBusy" }, hint) }
   end
   add_waiting(lines, chat, width)
+  require("ullage.view.ask").add(lines, chat)
   table.insert(lines, line.new())
   return lines
 end

@@ -38,11 +38,16 @@ local function code_syntax(self)
   return syntax.spans(slice.text, slice.language, self.row)
 end
 
+---A line that owes nothing to those above it gets `from`, the byte at which it starts. When the
+---text grows, drawing can resume there.
 ---@param lines ullage.Line[]
 ---@param text string
-function M.add_markdown(lines, text)
+---@param from? integer
+function M.add_markdown(lines, text, from)
   local fence, slice
-  for _, part in ipairs(line.split(text)) do
+  from = from or text:find("[^\r\n]") or 1
+  for _, part in ipairs(line.split(text:sub(from))) do
+    local resumable = not fence and part ~= ""
     local marks, info = part:match("^%s*([`~][`~][`~]+)([^`]*)$")
     local closes = fence and marks and vim.startswith(marks, fence) and not info:find("%S")
     local drawn
@@ -58,6 +63,8 @@ function M.add_markdown(lines, text)
     else
       drawn = { text = part, syntax = prose_syntax }
     end
+    drawn.from = resumable and from or nil
+    from = (text:find("\n", from, true) or #text) + 1
     table.insert(lines, drawn)
   end
 end

@@ -11,7 +11,7 @@ local windows = require("ullage.view.windows")
 local M = {}
 
 local WIDTH = 50
----With less than this left for code, the panel goes above the chat and not beside it.
+---With less than this left for code, the panel covers the thread instead.
 local NARROWEST_CODE = 30
 
 ---@type ullage.Chat?
@@ -20,6 +20,7 @@ local chat
 local canvas
 ---@type table<string, boolean> What the user has folded or unfolded, by section or row id.
 local opened = {}
+local covers_thread = false
 local clock = assert(vim.uv.new_timer())
 
 local function is_open(node)
@@ -112,7 +113,8 @@ end
 local function activate()
   local node = canvas:at_cursor().owner
   if node and node.itemId then
-    chat.thread:reveal(node.itemId)
+    M.uncover_thread()
+    require("ullage.view.history").reveal(chat, node.itemId)
   else
     fold()
   end
@@ -137,6 +139,18 @@ function M.close()
   vim.tbl_map(windows.close, windows.all("panel"))
 end
 
+function M.uncover_thread()
+  if covers_thread then
+    M.close()
+  end
+end
+
+local function dismiss()
+  local previous = vim.fn.win_getid(vim.fn.winnr("#"))
+  M.close()
+  vim.fn.win_gotoid(previous)
+end
+
 local function bind(buffer)
   local function folding(open)
     return function()
@@ -157,7 +171,7 @@ local function bind(buffer)
     { "refold", "Fold", folding(false) },
     { "unfold_all", "Unfold everything", folding_all(true) },
     { "refold_all", "Fold everything", folding_all(false) },
-    { "dismiss", "Close the panel", M.close },
+    { "dismiss", "Close the panel", dismiss },
   })
 end
 
@@ -173,7 +187,7 @@ vim.api.nvim_create_autocmd("WinResized", {
 local function placement()
   local thread = windows.find("thread")
   if thread and vim.o.columns - vim.api.nvim_win_get_width(thread) - WIDTH < NARROWEST_CODE then
-    local height = math.floor(vim.api.nvim_win_get_height(thread) * 0.65)
+    local height = vim.api.nvim_win_get_height(thread) - 3
     return { split = "above", win = thread, height = math.max(height, 1) }
   end
   return { split = require("ullage.config").options.side, win = -1, width = WIDTH }
@@ -193,10 +207,13 @@ function M.open(shown)
   if not window then
     M.close()
     chat.thread:keep_following(function()
-      window = windows.open("panel", canvas:open(), placement())
+      local place = placement()
+      covers_thread = place.split == "above"
+      window = windows.open("panel", canvas:open(), place)
     end)
     local hint = keys.hint({ "exact", "exact" }, { "help", "keys" }, { "dismiss", "close" })
-    local winbar = " Context%=" .. require("ullage.view.bars").colored(hint .. " ", "UllageMuted")
+    local winbar = " Context  %=%<"
+      .. require("ullage.view.bars").colored(hint .. " ", "UllageMuted")
     windows.set(window, { cursorline = true, winbar = winbar })
   end
   draw()

@@ -7,6 +7,9 @@ local windows = require("ullage.view.windows")
 
 local M = {}
 
+---A share of a small screen is raised to this many columns.
+local NARROWEST = 48
+
 local group = vim.api.nvim_create_augroup("ullage.sidebar", {})
 
 local options = {
@@ -58,7 +61,8 @@ end
 
 local function width()
   local wanted = config.options.width
-  return math.floor(wanted < 1 and vim.o.columns * wanted or wanted)
+  local readable = math.min(NARROWEST, vim.o.columns * 0.6)
+  return math.floor(wanted < 1 and math.max(vim.o.columns * wanted, readable) or wanted)
 end
 
 local function fill(chat, thread, composer)
@@ -89,16 +93,32 @@ vim.api.nvim_create_autocmd("WinClosed", {
   end,
 })
 
+-- So that `:quit` in a chat which is all that is left quits Neovim.
+vim.api.nvim_create_autocmd("QuitPre", {
+  group = group,
+  callback = function()
+    local partner = vim.w.ullage == "thread" and "composer"
+      or vim.w.ullage == "composer" and "thread"
+    local window = partner and windows.find(partner)
+    if window then
+      vim.api.nvim_win_close(window, true)
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd("WinResized", {
   group = group,
   callback = function()
     local chat, thread = require("ullage.chats").current, windows.find("thread")
     local columns = thread and vim.api.nvim_win_get_width(thread)
-    if chat and thread and vim.w[thread].ullage_width ~= columns then
+    if not (chat and thread) then
+      return
+    end
+    if vim.w[thread].ullage_width ~= columns then
       vim.w[thread].ullage_width = columns
       chat.thread:refit()
-      M.refresh(chat)
     end
+    chat:redraw()
   end,
 })
 
@@ -107,13 +127,15 @@ vim.api.nvim_create_autocmd("WinResized", {
 ---@return integer thread
 ---@return integer composer
 function M.open(chat)
+  -- Remaking a buffer that the user unloaded closes its window, so that comes first.
+  local thread_buffer, composer_buffer = chat.thread.canvas:open(), chat.composer:open()
   local thread = windows.find("thread")
   if not pairs_by_thread[thread] then
     M.close()
     local placement = { split = config.options.side, win = -1, width = width() }
-    thread = windows.open("thread", chat.thread.canvas:open(), placement)
+    thread = windows.open("thread", thread_buffer, placement)
     placement = { split = "below", win = thread, height = 4 }
-    pairs_by_thread[thread] = windows.open("composer", chat.composer:open(), placement)
+    pairs_by_thread[thread] = windows.open("composer", composer_buffer, placement)
   end
   if vim.w[thread].ullage_chat ~= chat.id then
     fill(chat, thread, pairs_by_thread[thread])

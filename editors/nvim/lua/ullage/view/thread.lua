@@ -3,6 +3,7 @@
 local Canvas = require("ullage.view.canvas")
 local items = require("ullage.view.items")
 local margins = require("ullage.view.margins")
+local scroll = require("ullage.view.scroll")
 
 local FRAME_MS = 25
 ---What a frame cannot draw in this time is left to the next.
@@ -12,19 +13,18 @@ local BUDGET_NS = 8e6
 ---@field item table
 ---@field size integer Its lines in the buffer.
 ---@field open? boolean
----@field stale? boolean
+---@field stale? "grown"|"changed"
 
 ---@class ullage.Thread
 ---@field chat ullage.Chat
 ---@field canvas ullage.Canvas
 ---@field blocks ullage.Block[]
 ---@field has_older boolean
----@field private by_id table<string, ullage.Block>
----@field private stale integer How many blocks wait to be drawn.
+---@field by_id table<string, ullage.Block>
+---@field stale integer How many blocks wait to be drawn.
 ---@field private header_size integer
 ---@field private footer_size integer
 ---@field private due? boolean
----@field private loading? boolean
 local Thread = {}
 Thread.__index = Thread
 
@@ -67,10 +67,10 @@ end
 
 ---@private
 ---@param block ullage.Block
-function Thread:touch(block)
-  if not block.stale then
-    block.stale, self.stale = true, self.stale + 1
-  end
+---@param grown? boolean Its text is longer, and nothing else is new.
+function Thread:touch(block, grown)
+  self.stale = self.stale + (block.stale and 0 or 1)
+  block.stale = grown and block.stale ~= "changed" and "grown" or "changed"
   self:schedule()
 end
 
@@ -111,7 +111,7 @@ function Thread:append(id, text)
   local block = self.by_id[id]
   if block then
     block.item.text = block.item.text .. text
-    self:touch(block)
+    self:touch(block, block.item.kind == "assistant")
   end
 end
 
@@ -133,22 +133,6 @@ function Thread:refit()
   end
 end
 
----The user is reading when the cursor has left the last line or, in a window that they are not
----in, when they have scrolled that line away.
-local function follows(window, last)
-  if window == vim.api.nvim_get_current_win() then
-    return vim.fn.line(".") == last and vim.fn.mode() == "n"
-  end
-  return vim.fn.line("w$", window) == last
-end
-
-local function show_end(window)
-  vim.api.nvim_win_call(window, function()
-    vim.api.nvim_win_set_cursor(window, { vim.fn.line("$"), 0 })
-    vim.cmd("normal! zb")
-  end)
-end
-
 ---@private
 function Thread:windows()
   return self.canvas.buffer and vim.fn.win_findbuf(self.canvas.buffer) or {}
@@ -157,11 +141,27 @@ end
 ---Make a change, after which the windows that showed the end still do.
 ---@param change fun()
 function Thread:keep_following(change)
-  local following = vim.tbl_filter(function(window)
-    return follows(window, #self.canvas.lines)
-  end, self:windows())
+  local following = vim.tbl_filter(scroll.follows, self:windows())
   change()
-  vim.tbl_map(show_end, following)
+  vim.tbl_map(scroll.to_end, following)
+end
+
+---A growing reply is redrawn only from its last paragraph or code fence.
+---@private
+function Thread:draw_block(block, above, offset, width)
+  local drawn = self.canvas.lines
+  local row = block.stale == "grown" and block.size or 0
+  while row > 0 and not drawn[offset + row].from do
+    row = row - 1
+  end
+  local lines = row > 0 and items.reply_lines(block.item, drawn[offset + row].from)
+    or items.lines(block.item, above and above.item, block.open, width)
+  for _, line in ipairs(lines) do
+    line.owner = block
+  end
+  local kept = math.max(row - 1, 0)
+  self.canvas:splice(offset + kept, block.size - kept, lines)
+  block.size, block.stale, self.stale = kept + #lines, nil, self.stale - 1
 end
 
 function Thread:draw()
@@ -180,12 +180,7 @@ function Thread:draw()
     local block, above = self.blocks[index], self.blocks[index - 1]
     offset, index = offset - block.size, index - 1
     if block.stale then
-      local lines = items.lines(block.item, above and above.item, block.open, width)
-      for _, line in ipairs(lines) do
-        line.owner = block
-      end
-      canvas:splice(offset, block.size, lines)
-      block.size, block.stale, self.stale = #lines, nil, self.stale - 1
+      self:draw_block(block, above, offset, width)
       if self.stale > 0 and vim.uv.hrtime() - started > BUDGET_NS then
         self:schedule()
         break
@@ -200,7 +195,7 @@ end
 
 function Thread:scroll_to_end()
   self:draw()
-  vim.tbl_map(show_end, self:windows())
+  vim.tbl_map(scroll.to_end, self:windows())
 end
 
 ---@param ask ullage.Ask
@@ -228,64 +223,14 @@ function Thread:row_of(block)
   return self.canvas.lines[row].text == "" and math.min(row + 1, #self.canvas.lines) or row
 end
 
----Run `action` once everything is drawn.
----@private
-function Thread:when_drawn(action)
-  self:draw()
-  if self.stale == 0 then
-    return action()
-  end
-  vim.defer_fn(function()
-    self:when_drawn(action)
-  end, 1)
-end
-
----@param on_drawn? fun() Without it, the cursor stays with the item that was first.
-function Thread:load_older(on_drawn)
-  local first = self.blocks[1]
-  if self.loading or not self.has_older then
-    return
-  end
-  self.loading = true
-  local function done()
-    self.loading = false
-  end
-  self.chat:request("ullage/history", { before = first.item.id }, function(page)
-    done()
-    if self.blocks[1] ~= first then
-      return
-    end
-    local older = vim.tbl_map(function(item)
-      return self:adopt(item)
-    end, page.items)
-    self.blocks, self.has_older = vim.list_extend(older, self.blocks), page.hasOlder
-    self:touch(first)
-    self:when_drawn(on_drawn or function()
-      local window = self:window()
-      if window and vim.fn.line(".", window) == 1 then
-        vim.api.nvim_win_set_cursor(window, { self:row_of(first), 0 })
-      end
-    end)
-  end, done)
-end
-
----Go to an item, loading older pages until it is there.
----@param id string
-function Thread:reveal(id)
-  local block = self.by_id[id]
-  if block then
-    self:when_drawn(function()
-      vim.api.nvim_set_current_win((require("ullage.view.sidebar").open(self.chat)))
-      vim.api.nvim_win_set_cursor(0, { self:row_of(block), 0 })
-      vim.cmd("normal! zz")
-    end)
-  elseif self.has_older then
-    self:load_older(function()
-      self:reveal(id)
-    end)
-  else
-    require("ullage.say").warn("that message is not in the chat.")
-  end
+---@param page table[] The items before the first.
+---@param has_older boolean
+function Thread:prepend(page, has_older)
+  self:touch(self.blocks[1])
+  local older = vim.tbl_map(function(item)
+    return self:adopt(item)
+  end, page)
+  self.blocks, self.has_older = vim.list_extend(older, self.blocks), has_older
 end
 
 return Thread

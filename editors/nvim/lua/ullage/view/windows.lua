@@ -8,8 +8,10 @@ local plain = {
   number = false,
   relativenumber = false,
   signcolumn = "no",
-  foldcolumn = "0",
-  statuscolumn = " ",
+  -- An empty fold column is the margin.
+  foldcolumn = "1",
+  winhighlight = "FoldColumn:NONE,CursorLineFold:NONE",
+  statuscolumn = "",
   colorcolumn = "",
   cursorline = false,
   cursorcolumn = false,
