@@ -375,7 +375,7 @@ export interface Status {
   state:
     "idle" | "starting" | "resuming" | "replaying" | "summarizing" | "working" | "asking" | "compacting" | "stopping";
   /**
-   * A sentence for the chat.
+   * A sentence for the chat. Empty when there is nothing to say.
    */
   text: string;
   /**
@@ -703,7 +703,7 @@ export interface StatusParams {
   state:
     "idle" | "starting" | "resuming" | "replaying" | "summarizing" | "working" | "asking" | "compacting" | "stopping";
   /**
-   * A sentence for the chat.
+   * A sentence for the chat. Empty when there is nothing to say.
    */
   text: string;
   /**

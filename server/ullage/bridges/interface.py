@@ -59,6 +59,8 @@ class Capabilities:
     stateless: bool = False
     signals_every_compaction: bool = False
     """A drop in occupancy is then never taken for a compaction."""
+    asks_between_turns: bool = False
+    """Its background work can wait on the user, so a completed turn withdraws no prompt."""
     pricing: Literal["per_request", "running_total", "none"] = "per_request"
     """`per_request` takes `Billed.cost`, else list prices; `running_total` takes `CostTotal`."""
 

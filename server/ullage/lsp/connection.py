@@ -39,6 +39,10 @@ class _Protocol(JsonRPCProtocol):
         self._route_on_loop = on_loop(self._route)
 
     def structure_message(self, data: Json) -> Json:
+        """Editors can cut text inside a surrogate pair, which nothing can store or send."""
+        for key, value in data.items():
+            if isinstance(value, str) and not value.isascii():
+                data[key] = value.encode(errors="replace").decode()
         return data
 
     def handle_message(self, message: Any) -> None:
@@ -167,8 +171,6 @@ def _to_wire(result: object) -> object:
 
 
 def _refusal(method: str, error: Exception) -> JsonRpcException:
-    if isinstance(error, UnicodeEncodeError):
-        error = UllageError("invalidParams", "The text holds half of a surrogate pair.")
     if not isinstance(error, UllageError):
         _log.error("%s failed", method, exc_info=error)
         message = f"ullage failed in {method}: {type(error).__name__}: {error}"

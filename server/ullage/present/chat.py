@@ -21,7 +21,7 @@ _REMEDIES: dict[FailureCause | None, tuple[Literal["handoff", "compact"], str]] 
     "overflow": ("compact", "Compact the chat to make room."),
 }
 _PHASES: dict[Phase, tuple[str | None, str]] = {
-    "idle": (None, "Ready"),
+    "idle": (None, ""),
     "starting": ("starting", "Starting {}…"),
     "resuming": ("resuming", "Resuming {}'s session…"),
     "replaying": ("replaying", "Giving {} the conversation so far…"),

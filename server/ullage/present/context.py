@@ -7,7 +7,7 @@ from ullage.domain.meter import Meter
 from ullage.domain.transcript import headline
 from ullage.domain.usage import Compaction
 from ullage.present.meter import SOURCES, shown_tokens, tokens_left
-from ullage.present.numbers import about, exact, fraction, percent
+from ullage.present.numbers import about, exact, fraction, percent, short
 from ullage.present.rows import milliseconds, token_row
 from ullage.present.text import line
 from ullage.protocol.usage import Bar, Icon, Mark, Row, Section, Segment
@@ -71,12 +71,12 @@ def marks(meter: Meter, tiers: Sequence[int]) -> list[Mark]:
         for tier in sorted(set(tiers))
     ]
     if limits.budget:
-        label = f"Prompt budget: {exact(limits.budget)}"
+        label = f"Prompt budget {short(limits.budget)}"
         found.append(
             Mark(kind="budget", fraction=fraction(limits.budget, limits.window), label=label)
         )
     if meter.trigger:
-        label = f"Compacts at {exact(meter.trigger)}"
+        label = f"Compacts at {short(meter.trigger)}"
         found.append(
             Mark(kind="trigger", fraction=fraction(meter.trigger, limits.window), label=label)
         )
@@ -88,12 +88,8 @@ def bar(meter: Meter, tiers: Sequence[int]) -> Bar | None:
     limits, used = meter.limits, shown_tokens(meter)
     if limits is None or used is None:
         return None
-    categories = _in_use(meter)
-    parts = [(line(each.label), each.tokens) for each in categories]
-    rest = used - sum(tokens for _, tokens in parts)
-    if rest > 0:
-        parts.append(("Not itemised" if categories else "In context", rest))
-    whole = limits.window * max((used - min(rest, 0)) / used, 1)
+    parts = [(line(each.label), each.tokens) for each in _in_use(meter)] or [("In context", used)]
+    whole = limits.window * sum(tokens for _, tokens in parts) / used
     segments = [
         Segment(label=f"{label}: {exact(tokens)}", fraction=fraction(tokens, whole), color=color)
         for color, (label, tokens) in enumerate(parts)
@@ -139,17 +135,17 @@ def diagnostics_section(meter: Meter) -> Section | None:
 def policy_section(meter: Meter, latest: Compaction | None) -> Section:
     policy = meter.policy
     enabled = {True: "on", False: "off", None: "unknown"}[policy.enabled]
-    source = policy.enabled_source and line(policy.enabled_source)
+    source = _origin(policy.enabled_source)
     rows = [Row(id="enabled", icon="gear", label="Automatic", value=enabled, note=source)]
     if policy.trigger is None:
-        source = policy.trigger_source and line(policy.trigger_source)
+        source = _origin(policy.trigger_source)
         rows.append(Row(id="trigger", icon="bell", label="Trigger", value="unknown", note=source))
     else:
         counts = {
             "everything": "counts everything",
             "added": "counts tokens added since compacting",
         }
-        notes = [policy.trigger_source, counts.get(policy.counts or "")]
+        notes = [_origin(policy.trigger_source), counts.get(policy.counts or "")]
         notes.append(None if policy.enforced else "as read when the agent started")
         label = "Trigger" if policy.enforced else "Configured threshold"
         note = line("; ".join(filter(None, notes))) or None
@@ -159,6 +155,10 @@ def policy_section(meter: Meter, latest: Compaction | None) -> Section:
         rows.append(token_row("distance", "arrow-up", "Until the trigger", distance, estimated))
     rows.append(_latest_row(latest))
     return Section(id="policy", title="Compaction", rows=rows)
+
+
+def _origin(source: str | None) -> str | None:
+    return f"source: {line(source)}" if source else None
 
 
 def _latest_row(latest: Compaction | None) -> Row:
@@ -177,7 +177,9 @@ def _latest_row(latest: Compaction | None) -> Row:
 
 def _in_use(meter: Meter) -> list[Figure]:
     categories = meter.breakdown.categories if meter.breakdown else ()
-    return [figure for figure in categories if figure.use == "used" and figure.tokens > 0]
+    used = [figure for figure in categories if figure.use == "used" and figure.tokens > 0]
+    rest = (shown_tokens(meter) or 0) - sum(figure.tokens for figure in used)
+    return [*used, Figure("Not itemised yet", rest)] if used and rest > 0 else used
 
 
 def _details_each(categories: Sequence[Figure]) -> int:

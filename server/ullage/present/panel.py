@@ -13,7 +13,7 @@ from ullage.protocol.usage import Meter, Panel, Section
 def usage_views(usage: Usage, tiers: Sequence[int]) -> tuple[Meter, Panel]:
     meter, ledger = usage.meter, usage.ledger
     gauge = meter_view(meter)
-    levels = [*context.level_rows(meter), *filter(None, [trend.forecast_row(usage)])]
+    levels = [*context.level_rows(meter), *trend.forecast_rows(usage)]
     cost = billing.cost_row("cost.chat", "Cost of this chat", ledger.chat)
     untouched = meter.reading is None and not (meter.cycle or ledger.counters)
     sections = [

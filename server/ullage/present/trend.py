@@ -41,19 +41,20 @@ def growth_section(usage: Usage) -> Section:
     return Section(id="growth", title="What filled it", note=note, rows=rows)
 
 
-def forecast_row(usage: Usage) -> Row | None:
-    reading, limits, trigger = usage.meter.reading, usage.meter.limits, usage.meter.trigger
-    if reading is None or limits is None:
-        return None
-    turns = usage.growth.turns_until(limits.usable, reading.tokens)
-    if turns is None:
-        return None
-    note = "an estimate, at the pace of recent turns"
-    sooner = usage.growth.turns_until(trigger, reading.tokens) if trigger else None
-    if sooner is not None and sooner < min(turns, _MOST_TURNS):
-        note += f"; compacts in ~{sooner}"
-    value = f"~{turns}" if turns <= _MOST_TURNS else f"over {_MOST_TURNS}"
-    return Row(id="forecast", icon="clock", label="Turns left", value=value, note=note)
+def forecast_rows(usage: Usage) -> list[Row]:
+    reading, limits = usage.meter.reading, usage.meter.limits
+    ends = (
+        ("forecast", "Turns left", limits and limits.usable),
+        ("forecast.trigger", "Turns until it compacts", usage.meter.trigger),
+    )
+    rows = []
+    for name, label, limit in ends:
+        turns = usage.growth.turns_until(limit, reading.tokens) if reading and limit else None
+        if turns is not None:
+            value = f"over {_MOST_TURNS}" if turns > _MOST_TURNS else f"~{turns}" if turns else "<1"
+            note = "estimated at the recent pace"
+            rows.append(Row(id=name, icon="clock", label=label, value=value, note=note))
+    return rows
 
 
 def history_section(usage: Usage, tiers: Sequence[int]) -> Section | None:

@@ -49,7 +49,7 @@ class Status(Message):
         "stopping",
     ]
     text: str
-    """A sentence for the chat."""
+    """A sentence for the chat. Empty when there is nothing to say."""
     label: str | None = None
     """A word or two to put beside the meter. Absent when idle."""
     busy: bool

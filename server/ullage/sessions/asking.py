@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import anyio
 
+from ullage.bridges.calls import shown_path
 from ullage.domain.asks import Answer, Approval, Ask, Decision, Permission, Question
 from ullage.domain.grants import grant_for
 from ullage.sessions.journal import Journal
@@ -43,10 +44,12 @@ class Asking:
             self._open.pop().cancel()
 
     async def permit(self, permission: Permission) -> Decision:
-        folder = self._journal.folder
+        folder = self._journal.folder.resolve()
         paths = [(folder / path).resolve() for path in permission.paths]
-        unsaved = tuple(str(path) for path in paths if path in self._workspace.unsaved)
-        grant = grant_for(permission, [*paths], folder.resolve())
+        unsaved = tuple(
+            shown_path(str(path), folder) for path in paths if path in self._workspace.unsaved
+        )
+        grant = grant_for(permission, [*paths], folder)
         if grant.digest in self._journal.state.allowed and not unsaved:
             return Decision(True)
         answer = await self.user(Approval(permission, grant.scope, unsaved))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ullage.bridges.calls import shown_path
 from ullage.domain.errors import UllageError
 from ullage.domain.transcript import Attached
 from ullage.protocol.requests import Attachment
@@ -34,7 +35,7 @@ def _spend(left: int, size: int) -> int:
 
 def _render(attachment: Attachment, folder: Path, left: int) -> Attached:
     path = folder / attachment.path if attachment.path else None
-    name = str(path.relative_to(folder) if path and path.is_relative_to(folder) else path or "")
+    name = shown_path(str(path), folder) if path else ""
     first, last = attachment.start_line, attachment.end_line or attachment.start_line
     lines = (f"{first}" if first == last else f"{first}-{last}") if first else ""
     if attachment.diagnostics is not None:

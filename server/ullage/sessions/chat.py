@@ -114,6 +114,8 @@ class Chat:
 
     async def configure(self, setting: Setting, value: str) -> None:
         async with self._writing():
+            if link := self.agents.selected:
+                await link.started()
             if self.agents.choice(setting, value) is None:
                 title = self.agents.title()
                 raise UllageError("invalidParams", f"{title} offers no {setting} `{value}`.")
@@ -145,6 +147,9 @@ class Chat:
         """Stop the agent and let another window have the chat, unless it is in use."""
         async with self._admitting:
             if self._turns.current or not self.lease.held:
+                return
+            if self._asking.waiting:
+                self._idle.restart(self._workspace.settings.timeouts.idle)
                 return
             for link in self.agents.close():
                 await link.ended.wait()

@@ -73,6 +73,7 @@ class Chats:
     def close(self) -> None:
         for chat in self.open:
             chat.close()
+        self.workspace.database.close()
 
     def _catch_up(self, chat: Chat) -> None:
         pulse = chat.journal.stored.pulse()

@@ -91,7 +91,7 @@ class Journal:
         try:
             yield
             self.commit()
-        except UllageError:
+        except BaseException:
             self._changes = changes
             self.state, self.queue, self.last_seq = before
             raise

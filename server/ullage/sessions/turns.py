@@ -133,6 +133,7 @@ class Turns:
     def stop(self) -> None:
         turn = self.current
         if turn is None or turn.stopping:
+            self._asking.withdraw()
             return
         turn.stopping = True
         if turn.link is None:
@@ -150,8 +151,10 @@ class Turns:
         turn.preparing.cancel()
         self._grace.cancel()
         self._deadline.cancel()
-        self._asking.withdraw()
         ending = self._judge(turn, ending)
+        background = turn.link is not None and turn.link.capabilities.asks_between_turns
+        if not (background and ending.outcome == "completed"):
+            self._asking.withdraw()
         if turn.link and turn.link.on_reply:
             turn.link.on_reply = None
             # Whether this session kept the history is unknown, so the next attempt starts afresh.

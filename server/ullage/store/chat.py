@@ -112,6 +112,8 @@ class StoredChat:
     def delete(self) -> None:
         self._database.write([("DELETE FROM chats WHERE id = ?", (self.id,))])
         self.unlock()
+        # Otherwise its text would linger in the write-ahead log.
+        self._database.row("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def newest_before(self, seq: int) -> list[Item]:
         return list(self._items("seq < ? ORDER BY seq DESC LIMIT ?", seq, PAGE))[::-1]
