@@ -4,7 +4,10 @@ import json
 import sys
 
 FORM = {"type": "object", "properties": {"seats": {"type": "integer"}}, "required": ["seats"]}
-TOOL = {"name": "book", "description": "Book a table", "inputSchema": {"type": "object"}}
+# Claude counts a tool as free unless it is long.
+TOOL = {"name": "book", "description": "Book a table. " * 140, "inputSchema": {"type": "object"}}
+TOOL["inputSchema"]["description"] = TOOL["description"]
+COMMAND = {"command": sys.executable, "args": [__file__]}
 
 
 def send(**message):

@@ -111,7 +111,7 @@ def test_categories_have_their_use_their_details_and_diagnostics(report):
     }
     assert [row.label for row in rows["Memory files"].details] == ["/project/CLAUDE.md"]
     assert [row.label for row in rows["Custom agents"].details] == ["tester"]
-    assert rows["Skills"].details[-1].label == "Slash commands"
+    assert rows["Skills"].details[-1].label == "Slash commands, together"
     results = next(row for row in rows["Messages"].details if row.label == "Tool results")
     assert (results.details[0].label, results.details[0].tokens) == ("Edit", 53)
     figures = {row.label: row.tokens for row in breakdown.diagnostics}

@@ -2,9 +2,10 @@
 
 import pytest
 
+from tests.bridges import desk
 from tests.bridges.panel import growth_is_listed_beside_its_cause, row
 from tests.contract.checks import SENTINEL
-from ullage.scripted import Call, Hold, Reply, Shell
+from ullage.scripted import Call, Failure, Hold, Reply, Shell
 
 
 def with_env(**env):
@@ -67,6 +68,7 @@ async def test_growth_is_listed_beside_its_cause(rig):
 
 async def test_a_fresh_chat_shows_an_estimate_and_the_window_that_will_hold(rig):
     (rig.workspace / "CLAUDE.md").write_text("Answer in rhyme.")
+    rig.sandbox.write(".claude.json", {"mcpServers": {"desk": desk.COMMAND}})
     chat = await rig.chat("claude", settings=with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW=""))
 
     fresh = await chat.meter_shows(basis="estimated")
@@ -79,6 +81,8 @@ async def test_a_fresh_chat_shows_an_estimate_and_the_window_that_will_hold(rig)
     await chat.server.until(lambda: row(chat, "trigger").get("tokens") == fresh["window"] - 33_000)
     assert row(chat, "category.Memory files.0")["label"].endswith("CLAUDE.md")
     assert row(chat, "raw.Model capacity")["tokens"] == 1_000_000
+    deferred = await chat.server.until(lambda: row(chat, "category.MCP tools (deferred).0"))
+    assert (deferred["label"], deferred["muted"]) == ("mcp__desk__book", True)
 
 
 async def test_cost_is_counted_once_across_a_resume_and_a_clear(rig):
@@ -142,3 +146,30 @@ async def test_a_compaction_takes_its_focus_and_shows_its_summary(rig):
 
     assert "the cooperage" in rig.model.summaries[0].prompt
     assert chat.texts("summary") == ["We spoke of barrels."]
+
+
+async def test_a_failed_automatic_compaction_leaves_the_turn_and_the_reading(rig):
+    rig.model.queue(Reply(fill_to=60_000), Reply(fill_to=70_000))
+    rig.model.on_summary(Failure(400))
+    chat = await rig.chat("claude", settings=with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW="100000"))
+
+    for prompt in ("One.", "Two.", "Three."):
+        await chat.send(prompt)
+
+    assert chat.compactions == [("started", "automatic"), ("failed", "automatic")]
+    assert (await chat.meter_shows(used=rig.model.turns[-1].total))["used"] > 70_000
+    assert "cleared" not in [meter["state"] for meter in chat.meters]
+
+
+async def test_haiku_shows_no_trigger_and_is_told_no_other_count_of_tokens(rig):
+    rig.sandbox.write(".claude.json", {"mcpServers": {"desk": desk.COMMAND}})
+    settings = with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW="", ENABLE_TOOL_SEARCH="false")
+    server = await rig.serve("claude", settings=settings)
+    chat = await server.create("claude", model="claude-haiku-4-5")
+
+    await chat.send("Hello.")
+
+    await chat.meter_shows(window=200_000, used=rig.model.turns[-1].total)
+    assert (await server.until(lambda: row(chat, "category.MCP tools.0")))["tokens"]
+    assert (row(chat, "enabled")["value"], row(chat, "trigger")["value"]) == ("on", "unknown")
+    assert "tokens left" not in rig.model.turns[-1].text

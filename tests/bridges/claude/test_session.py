@@ -1,7 +1,6 @@
 """What is particular to the real Claude, through the server: asks, prompts and settings."""
 
 import re
-import sys
 
 from tests.bridges import desk
 from tests.bridges.panel import choose, picker
@@ -31,10 +30,7 @@ async def test_an_edit_is_approved_on_a_diff_of_the_real_file(rig):
 
 
 async def test_a_question_and_an_mcp_form_are_answered(rig):
-    rig.sandbox.write(
-        ".claude.json",
-        {"mcpServers": {"desk": {"command": sys.executable, "args": [desk.__file__]}}},
-    )
+    rig.sandbox.write(".claude.json", {"mcpServers": {"desk": desk.COMMAND}})
     options = [{"label": wood, "description": "A wood"} for wood in ("Oak", "Ash")]
     question = {"question": "Which?", "header": "Wood", "options": options, "multiSelect": False}
     steps = Call("AskUserQuestion", {"questions": [question]}), Call("mcp__desk__book", {})

@@ -1,6 +1,7 @@
 """What is particular to the real Codex, through the server: asks, prompts and settings."""
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,8 +10,12 @@ import psutil
 
 from tests.bridges import desk
 from tests.bridges.panel import choose, picker, row
-from tests.contract.checks import answers
+from tests.bridges.recordings import RecordingHost
+from tests.contract.checks import REPLAY, answers
+from ullage.bridges.codex.bridge import connect
+from ullage.bridges.interface import Launch
 from ullage.scripted import Call, Reply, Shell
+from ullage.settings import ProviderSettings
 
 DESK = f"""\
 [mcp_servers.desk]
@@ -49,7 +54,7 @@ async def test_a_patch_asks_with_its_diff_and_a_denial_carries_its_reason(rig):
 
 
 async def test_modes_and_efforts_take_effect_and_leave_the_configuration_alone(rig):
-    subprocess.run(["git", "init", "-q", rig.workspace], check=True)  # noqa: ASYNC221
+    subprocess.run(["git", "init", "-q", rig.workspace], check=True)
     rig.model.on("Make one", Shell("touch one"), Reply())
     rig.model.on("Make two", Shell("touch two"), Reply())
     rig.sandbox.write(rig.workspace / ".codex/config.toml", 'approval_policy = "never"')
@@ -157,3 +162,20 @@ async def test_a_prompt_past_the_input_limit_fails_and_the_chat_goes_on(rig):
 
     assert "1048576" in ending["error"]
     await answers(rig, chat, "Something shorter.")
+
+
+async def test_a_thread_that_another_codex_holds_is_reported_and_not_replaced(rig):
+    chat = await rig.chat("codex")
+    await chat.send("Hello.")
+    await chat.server.close()
+    (rollout,) = rig.sandbox.home.glob(".codex/sessions/**/*.jsonl")
+    env, thread = rig.sandbox.env, rollout.stem[-36:]
+    command = (shutil.which("codex", path=env["PATH"]),)
+    other = Launch("codex", "Codex", ProviderSettings(), command, env, rig.workspace, {}, thread)
+
+    async with connect(other, RecordingHost()):
+        chat = await rig.reopen(chat)
+        ending = await chat.send("Are you free?", outcome="failed")
+
+    assert "Another Codex process" in ending["error"]
+    assert REPLAY not in (await answers(rig, chat, "And now?")).text

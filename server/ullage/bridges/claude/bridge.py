@@ -31,7 +31,6 @@ _REPORT_SECONDS = 0.2
 _FIRST_REPORT_SECONDS = 3.0
 _EFFORT = re.compile(r"/effort\s+(\w+)")
 _SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
-_NO_SESSION = re.compile("No conversation found|session ID", re.IGNORECASE)
 
 
 @asynccontextmanager
@@ -60,7 +59,9 @@ def _refusals() -> Iterator[None]:
 
 
 class _Claude:
-    capabilities = Capabilities(signals_every_compaction=True, pricing="running_total")
+    capabilities = Capabilities(
+        signals_every_compaction=True, asks_between_turns=True, pricing="running_total"
+    )
 
     def __init__(
         self, launch: Launch, host: Host, transport: ChildTransport, tasks: TaskGroup
@@ -157,9 +158,9 @@ class _Claude:
 
     def _finish(self, result: Json) -> None:
         if self._catalog is None:
+            # A result before any prompt says why Claude cannot start.
             problem = endings.failure_text(result)
-            dead = self._launch.resume_id and _NO_SESSION.search(problem)
-            raise ResumeError(problem) if dead else AgentError(problem)
+            raise ResumeError(problem) if self._launch.resume_id else AgentError(problem)
         if self._turn is None or not self._turn.is_ended_by(result):
             return
         turn, self._turn = self._turn, None

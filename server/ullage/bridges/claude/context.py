@@ -129,7 +129,11 @@ def _details(report: Json, name: str, topic: Topic, use: _Use) -> tuple[Figure, 
         case "skills":
             commands = (report.get("slashCommands") or {}).get("tokens")
             skills = listed((report.get("skills") or {}).get("skillFrontmatter"))
-            return (*skills, Figure("Slash commands", commands, "commands")) if commands else skills
+            return (
+                (*skills, Figure("Slash commands, together", commands, "commands"))
+                if commands
+                else skills
+            )
         case "messages":
             return _message_details(report.get("messageBreakdown") or {})
     return ()

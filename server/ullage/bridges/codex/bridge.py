@@ -22,7 +22,6 @@ from ullage.domain.errors import AgentError, ResumeError
 from ullage.domain.events import Notice, Setting
 
 _LOOKUP_SECONDS = 5
-_NO_THREAD = re.compile("no rollout found|invalid (session|thread) id|thread not found|archived")
 # `$name` loads a skill and a link with a scheme a plugin, from anywhere in a turn's input.
 _MENTION = re.compile(r"\$[\w-]|\]\((skill|plugin|app|mcp)://")
 _HELLO = {
@@ -47,7 +46,7 @@ async def connect(launch: Launch, host: Host) -> AsyncIterator[Bridge]:
 
 
 class _Codex:
-    capabilities = Capabilities()
+    capabilities = Capabilities(asks_between_turns=True)
     _peer: Peer
     _gauge: Gauge
     _courier: Courier
@@ -195,11 +194,12 @@ class _Codex:
         try:
             return dict(await self._peer.request("thread/resume", params))
         except RpcError as error:
-            if _NO_THREAD.search(str(error)):
-                raise ResumeError(str(error)) from error
             if "active writer" in str(error):
                 held = "Another Codex process has this chat's thread open. Close it, and try again."
                 raise AgentError(held) from error
+            # A missing or damaged record has many wordings. A dead process has no code.
+            if error.rpc_code:
+                raise ResumeError(str(error)) from error
             raise
 
     async def _offer_skills(self) -> None:
