@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.editors.nvim.editor import PLUGIN, Terminal
-from tests.editors.nvim.stored_chat import store_long_chat
 from tests.rig.sandbox import Sandbox, require
+from tests.store.seeding import store_long_chat
 from ullage.scripted import Reply, ScriptedModel
 
 STARTS, DELTAS, ITEMS = 30, 20_000, 5_000

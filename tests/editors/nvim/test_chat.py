@@ -1,6 +1,6 @@
 """A working day, headless: the queue, questions, attachments, history and several chats."""
 
-from tests.editors.nvim.stored_chat import store_long_chat
+from tests.store.seeding import store_long_chat
 from ullage.scripted import Call, Failure, Hold, Reply, Shell
 
 
@@ -44,6 +44,16 @@ def test_questions_take_a_choice_or_words(launch, model):
     editor.keys("GgRPlain files<CR>")
     assert editor.turns_end(1) == "completed"
     assert "Plain files" in model.turns[-1].text
+
+
+def test_a_file_that_a_command_creates_fills_its_empty_buffer(launch, model):
+    editor = launch("claude")
+    model.on("Create", Shell("echo made > new.txt"), Reply("Created."))
+    editor.command("set noautoread", "edit new.txt", "Ullage new claude", "Ullage send Create it")
+    editor.shows("Allow once")
+    editor.command("Ullage allow")
+    editor.until(lambda: editor.lua("vim.fn.getbufline('new.txt', 1, '$')") == ["made"])
+    assert not editor.lua("vim.go.autoread")
 
 
 def test_attachments_reach_the_model_once(launch, model, sandbox):
@@ -143,6 +153,16 @@ def test_older_history_comes_on_demand_and_folds_open(launch, sandbox):
     editor.until(lambda: editor.lines("prompt") == ["Prompt 153."])
     editor.keys("<C-n><C-n>")
     editor.until(lambda: editor.lines("prompt") == ["Draft"])
+
+
+def test_going_to_an_old_item_loads_the_pages_before_it(launch, sandbox):
+    store_long_chat(sandbox, 300)
+    editor = launch("claude")
+    editor.command("Ullage")
+    editor.shows("Reply 300 ")
+    editor.lua("require('ullage.view.history').reveal(require('ullage.chats').current, '103')")
+    editor.until(lambda: editor.lua("vim.fn.getline('.')").endswith("$ make 103"))
+    assert "Load older messages" in editor.text()
 
 
 def test_chats_run_side_by_side_each_with_its_draft(launch, model):

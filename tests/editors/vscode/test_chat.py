@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.nvim.stored_chat import store_long_chat
 from tests.editors.vscode.workbench import wait_for
+from tests.store.seeding import store_long_chat
 from ullage.scripted import Call, Hold, Reply, Shell
 
 pytestmark = pytest.mark.xdist_group("vscode")

@@ -54,14 +54,27 @@ function M.watch_unsaved()
   )
 end
 
+local function reload(buffer, path)
+  local file = vim.uv.fs_stat(path)
+  local empty = vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= 1
+  if file and not empty then
+    vim.cmd("silent! checktime " .. buffer)
+  elseif file and file.size > 1 then
+    -- For a file that is newer than its buffer, :checktime would stop to ask.
+    vim.api.nvim_buf_call(buffer, function()
+      vim.cmd("silent! edit")
+    end)
+  end
+end
+
 ---Shell commands edit files too and name none, so every saved buffer is checked. An unsaved one
 ---is left alone, and Neovim warns when it is written over a newer file.
 M.reload_soon = debounced(function()
   local autoread = vim.go.autoread
   vim.go.autoread = true
   for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = 1 })) do
-    if info.changed == 0 and M.path_of(info.bufnr) and vim.uv.fs_stat(info.name) then
-      vim.cmd("silent! checktime " .. info.bufnr)
+    if info.changed == 0 and M.path_of(info.bufnr) then
+      reload(info.bufnr, info.name)
     end
   end
   vim.go.autoread = autoread

@@ -10,6 +10,6 @@ end
 return {
   info = at(vim.log.levels.INFO),
   warn = at(vim.log.levels.WARN),
-  -- Not ERROR: inside a command or a mapping, that raises and buries the text in a traceback.
+  -- Later, because inside a command an error raises, and a traceback buries the text.
   problem = vim.schedule_wrap(at(vim.log.levels.ERROR)),
 }

@@ -19,7 +19,7 @@ function M.header(chat)
   end
   local lines = { line.new({ vim.fn.fnamemodify(chat.server.folder, ":~"), "UllageMuted" }) }
   if not chat.thread.blocks[1] then
-    local welcome = "Write to %s below. @ attaches a file, and / lists commands."
+    local welcome = "Write to %s below. @ attaches a file, / lists commands."
     table.insert(lines, line.new())
     table.insert(lines, line.new(welcome:format(chat.controls.providerTitle)))
   end

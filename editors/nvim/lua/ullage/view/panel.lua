@@ -177,8 +177,24 @@ end
 
 canvas = Canvas.new({ name = "ullage://context", filetype = "ullage-context", prepare = bind })
 
+local group = vim.api.nvim_create_augroup("ullage.panel", {})
+
+-- The panel took its columns from the code, but Neovim would give them to the chat beside it.
+vim.api.nvim_create_autocmd("WinClosed", {
+  group = group,
+  callback = function(event)
+    local thread = windows.find("thread")
+    if thread and tonumber(event.match) == windows.find("panel") then
+      local width = vim.api.nvim_win_get_width(thread)
+      vim.schedule(function()
+        return vim.api.nvim_win_is_valid(thread) and vim.api.nvim_win_set_width(thread, width)
+      end)
+    end
+  end,
+})
+
 vim.api.nvim_create_autocmd("WinResized", {
-  group = vim.api.nvim_create_augroup("ullage.panel", {}),
+  group = group,
   callback = function()
     draw()
   end,
