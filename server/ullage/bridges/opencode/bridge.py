@@ -38,7 +38,7 @@ from ullage.domain.events import (
     Waiting,
 )
 
-_SLOW_START_SECONDS = 8
+_SLOW_START_SECONDS = 4
 _SLOW_START = "OpenCode is still starting. It installs plugins from npm and connects MCP servers."
 _NO_PLUGIN = (
     "OpenCode is running without plugins. Sentinel lines wait for your next prompt, subagents are"
@@ -84,7 +84,7 @@ class _Chat:
                 self._choices.usual_model = model_name(info["model"])
         self._host.emit(Offered("model", catalog.model_choices()))  # in case the chosen one is gone
         self._choices.restore(launch.chosen)
-        self._publish(self._choices.report(self._choices.model))
+        self._report(self._choices.model)
         self._host.emit(CommandsOffered(catalog.commands))
         if not self._server.has_plugin and not launch.disposable:
             self._host.emit(Notice(_NO_PLUGIN))
@@ -168,10 +168,15 @@ class _Chat:
 
     async def configure(self, setting: Setting, value: str) -> None:
         self._choices.choose(setting, value)
-        answering = self._choices.reported_model if self._turn else self._choices.model
-        self._publish(self._choices.report(answering))
+        self._report(None if self._turn else self._choices.model)
+
+    def _report(self, answering: str | None) -> None:
+        for event in self._choices.report(answering):
+            self._host.emit(event)
 
     def on_event(self, kind: str, event: Json) -> None:
+        if self._launch.disposable and self._turn is None:
+            return
         if kind != "message.part.delta":
             self._asking.on_event(kind, event)
             if self._session and event["sessionID"] == self._session.id:
@@ -193,14 +198,12 @@ class _Chat:
                 case TurnEnded():
                     self._end(event)
                 case CompactionStarted() if self._launch.disposable:
-                    # The summary is whole, and what OpenCode does next is of no use.
-                    self._server.dismiss(self)
+                    # Its one reply is whole, or was too large to ask for.
                     error = self._translator.error
                     self._end(ending_of(error) if error else TurnEnded("completed"))
                     return
                 case ModelResolved():
-                    self._choices.usual_model = self._choices.usual_model or event.model
-                    self._publish(self._choices.report(event.model))
+                    self._report(event.model)
                 case _:
                     self._host.emit(event)
 
@@ -215,9 +218,11 @@ class _Chat:
 
     async def on_hook(self, question: Json) -> Json:
         session = question["sessionID"]
-        if self._launch.disposable:
-            return {}
         match question["hook"]:
+            case "compacting" if self._launch.disposable:
+                raise AgentError("A summariser makes one request.")
+            case _ if self._launch.disposable:
+                pass
             case "message":
                 await self._guard(session, question["agent"])
             case "command":
@@ -240,7 +245,9 @@ class _Chat:
         with anyio.move_on_after(_CATCH_UP_SECONDS):
             while last not in self._translator.follows:
                 await self._heard.wait()
-        line = self._host.take_sentinel() if self._turn and not self._turn.is_stopping else None
+            if self._turn and self._turn.is_stopping:
+                await self._turn.ended.wait()  # so that the abort wins, and no request is made
+        line = self._host.take_sentinel() if self._turn else None
         return [asdict(each) for each in self._splices.for_request(self._host.cycle, last, line)]
 
 

@@ -16,7 +16,8 @@ class Choices:
         self._model: str | None = None
         self._default_agent = self._mode = catalog.mode_choices()[0].id
         self._effort: str | None = None
-        self._reported: tuple[str | None, str, str | None] | None = None
+        self._offered: tuple[str | None, str, str] | None = None
+        self._answering: str | None = None
 
     @property
     def asking(self) -> bool:
@@ -29,10 +30,6 @@ class Choices:
     @property
     def model(self) -> str | None:
         return self._model or self._catalog.agents[self.agent].model or self.usual_model
-
-    @property
-    def reported_model(self) -> str | None:
-        return self._reported[0] if self._reported else None
 
     def restore(self, chosen: Mapping[Setting, str]) -> None:
         for setting in ("model", "mode"):
@@ -63,14 +60,15 @@ class Choices:
             fields["variant"] = self._effort
         return fields
 
-    def report(self, model: str | None) -> Iterator[Event]:
-        """What has changed, now that this model answers."""
+    def report(self, answering: str | None) -> Iterator[Event]:
+        """What has changed. A command may have a model other than the chat's answer it."""
+        self.usual_model = self.usual_model or answering
+        if answering and answering != self._answering:
+            self._answering = answering
+            yield from self._catalog.limits(answering)
         effort = self.fields().get("variant", DEFAULT_EFFORT)
-        before, self._reported = self._reported, (model, self._mode, effort)
-        if before == self._reported:
-            return
-        if model and (before is None or before[0] != model):
-            yield from self._catalog.limits(model)
-        yield Offered("model", self._catalog.model_choices(), model)
-        yield Offered("mode", self._catalog.mode_choices(), self._mode)
-        yield Offered("effort", self._catalog.effort_choices(model), effort)
+        if self._offered != (self.model, self._mode, effort):
+            self._offered = (self.model, self._mode, effort)
+            yield Offered("model", self._catalog.model_choices(), self.model)
+            yield Offered("mode", self._catalog.mode_choices(), self._mode)
+            yield Offered("effort", self._catalog.effort_choices(self.model), effort)

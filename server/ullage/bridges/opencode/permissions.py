@@ -65,7 +65,7 @@ def permission_for(request: Json, cwd: Path) -> Permission:
     if kind == EDIT and metadata.get("diff"):
         paths = changed_paths(metadata) or (absolute_path(metadata["filepath"], cwd),)
         names = ", ".join(shown_path(path, cwd) for path in paths)
-        return Permission(f"Edit {names}", diff=plain_diff(metadata["diff"]), paths=paths)
+        return Permission(f"Edit {names}", diff=plain_diff(metadata["diff"], cwd), paths=paths)
     lines = [pattern for pattern in request["patterns"] if pattern != "*"]
     if metadata:
         lines.append(json.dumps(metadata, indent=2, ensure_ascii=False))

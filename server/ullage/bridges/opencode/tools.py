@@ -24,11 +24,12 @@ _TOOLS = {
     "todowrite": Tool("other", "Update the to-do list"),
     "question": Tool("other", "Ask you"),
 }
-_INDEX_HEADER = re.compile(r"^Index: .*\n=+\n", re.MULTILINE)
+_HEADER = re.compile(r"^Index: (.*)\n=+\n--- .*\n\+\+\+ .*", re.MULTILINE)
 
 
-def plain_diff(patch: str) -> str:
-    return _INDEX_HEADER.sub("", patch)
+def plain_diff(patch: str, cwd: Path) -> str:
+    """With two header lines a file, and short paths."""
+    return _HEADER.sub(lambda found: "--- {0}\n+++ {0}".format(shown_path(found[1], cwd)), patch)
 
 
 def changed_paths(metadata: Json) -> tuple[str, ...]:
@@ -60,7 +61,7 @@ def _with_changes(call: ToolUpdate, arguments: Json, metadata: Json, cwd: Path) 
         names = ", ".join(shown_path(path, cwd) for path in paths)
         call = replace(call, title=f"Edit {names}", paths=paths)
     if metadata.get("diff"):
-        return replace(call, diff=plain_diff(metadata["diff"]))
+        return replace(call, diff=plain_diff(metadata["diff"], cwd))
     if metadata.get("exists") is False and call.paths:
         name = shown_path(call.paths[0], cwd)
         return replace(call, diff=unified_diff(name, "", arguments["content"]))

@@ -37,9 +37,9 @@ export const Ullage = async () => {
       if (refusal) throw new Error(refusal);
     },
     "experimental.session.compacting": async ({ sessionID }, { context }) => {
-      summarising.add(sessionID);
       const { focus } = await ask("compacting", { sessionID });
       if (focus) context.push(focus);
+      summarising.add(sessionID);
     },
     // Runs before every model request, and changes that request alone.
     "experimental.chat.messages.transform": async (_input, { messages }) => {

@@ -46,6 +46,8 @@ class _Turn:
     is_running: bool = False
     """Pi's present run is this turn's, so `agent_settled` ends it."""
     is_stopping: bool = False
+    ending: TurnEnded | None = None
+    """Held back while a compaction runs that an extension began in the turn's last moments."""
 
 
 class _Pi:
@@ -53,12 +55,13 @@ class _Pi:
     peer: Peer
 
     def __init__(self, launch: Launch, host: Host) -> None:
-        self.dialogs = Dialogs(host, launch.cwd)
         self._launch = launch
         self._host = host
         self._translator = Translator(launch.cwd, secrets.token_hex(6))
+        self.dialogs = Dialogs(host, launch.cwd, self._translator.call_name)
         self._turn: _Turn | None = None
         self._is_in_run = False
+        self._is_compacting = False
         self._models: dict[str, Json] = {}
         self._efforts: list[str] = []
 
@@ -83,7 +86,7 @@ class _Pi:
             self._end(failure(str(refusal)))
             return
         if disposition == "handled":
-            # An extension's command: it may have changed anything, or started a run.
+            # An extension's command: it may have changed anything, or begun a run or a compaction.
             await self._offer()
         turn.is_running = disposition == "started" or self._is_in_run
         if not turn.is_running:
@@ -171,11 +174,15 @@ class _Pi:
             if self._turn is None:
                 self._turn = _Turn(is_running=True)
                 self._host.emit(TurnStarted())
+        elif kind in ("compaction_start", "compaction_end"):
+            self._is_compacting = kind == "compaction_start"
         for translated in self._translator.translate(kind, event):
             self._host.emit(translated)
         turn = self._turn
         if kind in ("agent_start", "compaction_start") and turn and turn.is_stopping:
             self.peer.tasks.start_soon(self._abort)  # an abort that came before this had no effect
+        elif kind == "compaction_end" and turn and turn.ending:
+            self._end(turn.ending)
         elif kind == "agent_settled":
             # `agent_end` is not the end: retries and a compaction may follow it.
             self._is_in_run = False
@@ -186,8 +193,11 @@ class _Pi:
                 self._end(failure(error) if error else TurnEnded("completed"))
 
     def _end(self, ending: TurnEnded) -> None:
-        self._turn = None
-        self._host.emit(ending)
+        if self._turn and self._is_compacting:
+            self._turn.ending = ending
+        else:
+            self._turn = None
+            self._host.emit(ending)
 
 
 def _is_session_of(file: str, cwd: Path) -> bool:

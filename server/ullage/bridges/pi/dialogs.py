@@ -1,6 +1,7 @@
 """Answers Pi's dialogs: those of our extension, and the questions of the user's own extensions."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,15 +15,17 @@ from ullage.bridges.pi.sentinel import RequestEditor
 from ullage.bridges.rpc import Json
 from ullage.domain.asks import Question
 from ullage.domain.events import Choice, ToolUpdate
+from ullage.domain.grants import is_ordinary
 
 _YES_OR_NO = (Choice("yes", "Yes"), Choice("no", "No"))
 
 
 class Dialogs:
-    def __init__(self, host: Host, cwd: Path) -> None:
+    def __init__(self, host: Host, cwd: Path, call_name: Callable[[Json], str]) -> None:
         self.mode = "ask"
         self._host = host
         self._cwd = cwd
+        self._call_name = call_name
         self._editor = RequestEditor()
 
     async def answer(self, method: str, dialog: Json) -> Json | None:
@@ -39,25 +42,25 @@ class Dialogs:
 
     async def _permit(self, request: Json) -> Json:
         arguments = request["input"]
-        call = tools.describe(request["toolCallId"], request["toolName"], arguments, self._cwd)
-        diff, in_workspace = None, False
+        call = tools.describe(self._call_name(request), request["toolName"], arguments, self._cwd)
+        diff, is_plain = None, False
         if call.kind == "edit" and call.paths:
-            diff, in_workspace = await to_thread.run_sync(self._preview, call.paths[0], arguments)
+            diff, is_plain = await to_thread.run_sync(self._preview, call.paths[0], arguments)
             self._host.emit(ToolUpdate(call.call, diff=diff))
-        if not tools.needs_permission(self.mode, call, request, in_workspace=in_workspace):
+        if not tools.needs_permission(self.mode, call, request, is_ordinary_file=is_plain):
             return {"allowed": True}
         decision = await self._host.permit(tools.permission_for(call, arguments, diff))
         reason = f"The user denied this. {decision.reason or ''}".strip()
         return {"allowed": decision.allowed, "reason": reason}
 
     def _preview(self, path: str, arguments: Json) -> tuple[str, bool]:
-        """The edit's diff, and whether the file, through any links, is in the workspace."""
-        file, current, inside = Path(path), "", False
+        """The edit's diff, and whether the file, through any links, is an ordinary one."""
+        file, current, is_plain = Path(path), "", False
         with suppress(OSError, RuntimeError):
-            inside = file.resolve().is_relative_to(self._cwd.resolve())
+            is_plain = is_ordinary(file.resolve(), self._cwd.resolve())
             if file.is_file():
                 current = file.read_text(encoding="utf-8-sig", errors="replace")
-        return tools.proposed_diff(shown_path(path, self._cwd), current, arguments), inside
+        return tools.proposed_diff(shown_path(path, self._cwd), current, arguments), is_plain
 
     async def _ask(self, method: str, dialog: Json) -> Json | None:
         options = tuple(Choice(option, option) for option in dialog.get("options") or ())

@@ -26,7 +26,7 @@ _ASKS_LATER = "codemode"
 
 MODES = (
     Choice("ask", "Ask", "Commands, edits and tools that are not read-only ask first"),
-    Choice("edit", "Accept edits", "Edits inside the workspace do not ask"),
+    Choice("edit", "Accept edits", "Edits in the workspace do not ask, but for hidden files"),
     Choice("auto", "Never ask", "Pi's own behaviour"),
 )
 
@@ -35,11 +35,11 @@ def describe(call: str, name: str, arguments: Json, cwd: Path) -> ToolUpdate:
     return describe_call(_TOOLS, call, name, arguments, cwd)
 
 
-def needs_permission(mode: str, call: ToolUpdate, request: Json, *, in_workspace: bool) -> bool:
+def needs_permission(mode: str, call: ToolUpdate, request: Json, *, is_ordinary_file: bool) -> bool:
     if mode == "auto" or call.kind in ("read", "search"):
         return False
     if call.kind == "edit":
-        return not (mode == "edit" and in_workspace)
+        return not (mode == "edit" and is_ordinary_file)
     return not request["readOnly"] and request["toolName"] != _ASKS_LATER
 
 

@@ -28,7 +28,7 @@ from ullage.domain.events import (
     WindowReported,
 )
 
-_STATUS = re.compile(r"\b([45]\d\d)\b")
+_STATUS = re.compile(r"\b([45]\d\d)\b(?! tokens)")
 _TOO_LONG = re.compile(r"too long|context.(length|window|size)", re.IGNORECASE)
 _NO_LOGIN = re.compile("No API key|Authentication failed|No model selected")
 _DRAFTING = "Pi is writing a tool call"
@@ -64,9 +64,13 @@ class Translator:
         """Why the latest model request failed."""
         self._cwd = cwd
         self._account = account
-        self._serial = 0
+        self._replies = self._requests = 0
         self._session_file: str | None = None
         self._announced: str | None = None
+
+    def call_name(self, call: Json) -> str:
+        """Some models number their calls afresh in each reply."""
+        return f"{self._replies}:{call['toolCallId']}"
 
     def translate(self, kind: str, event: Json) -> Iterator[Event]:
         match kind:
@@ -75,11 +79,11 @@ class Translator:
             case "message_end":
                 yield from self._message(event["message"])
             case "tool_execution_start":
-                yield describe(event["toolCallId"], event["toolName"], event["args"], self._cwd)
+                yield describe(self.call_name(event), event["toolName"], event["args"], self._cwd)
             case "tool_execution_update":
-                yield ToolUpdate(event["toolCallId"], output=_text(event["partialResult"]))
+                yield ToolUpdate(self.call_name(event), output=_text(event["partialResult"]))
             case "tool_execution_end":
-                yield _finished_call(event)
+                yield _finished_call(self.call_name(event), event)
             case "auto_retry_start" | "summarization_retry_scheduled":
                 attempt = f"{event['attempt']} of {event['maxAttempts']}"
                 yield Waiting(f"Pi is retrying ({attempt}): {_readable(event['errorMessage'])}")
@@ -100,9 +104,9 @@ class Translator:
     def _delta(self, delta: Json) -> Iterator[Event]:
         match delta["type"]:
             case "text_delta":
-                yield TextDelta(delta["delta"], "assistant", str(self._serial))
+                yield TextDelta(delta["delta"], "assistant", str(self._replies))
             case "thinking_delta":
-                yield TextDelta(delta["delta"], "thought", str(self._serial))
+                yield TextDelta(delta["delta"], "thought", str(self._replies))
             case "toolcall_start":
                 yield Waiting(_DRAFTING)
 
@@ -120,6 +124,7 @@ class Translator:
                 yield Notice(_text(message))
 
     def _reply(self, message: Json) -> Iterator[Event]:
+        self._replies += 1
         failed = message["stopReason"] == "error"
         self.error = message.get("errorMessage", "The model failed.") if failed else None
         request, tally = self._next_request(), _tally(message["usage"])
@@ -148,8 +153,8 @@ class Translator:
         return None if model == self.model else model
 
     def _next_request(self) -> str:
-        self._serial += 1
-        return f"{self._account}-{self._serial}"
+        self._requests += 1
+        return f"{self._account}-{self._requests}"
 
     def _state(self, state: Json) -> Iterator[Event]:
         if self._session_file not in (None, state.get("sessionFile")):
@@ -168,11 +173,11 @@ class Translator:
             yield Policy(enabled, "Pi's settings")
 
 
-def _finished_call(event: Json) -> ToolUpdate:
+def _finished_call(call: str, event: Json) -> ToolUpdate:
     details = event["result"].get("details")
     patch = details.get("patch") if isinstance(details, dict) else None
     return ToolUpdate(
-        event["toolCallId"],
+        call,
         "failed" if event["isError"] else "completed",
         output=_text(event["result"]),
         diff=patch if isinstance(patch, str) else None,
