@@ -42,12 +42,15 @@ def test_the_meter_through_both_tiers_a_compaction_a_handoff_and_a_restart(launc
     editor.until(lambda: editor.statusline().startswith("25% · 68k/272k"))
 
     stored, requests = editor.statusline(), len(model.requests)
+    editor.keys("<Esc>iAn unsent<CR>draft<Esc>")
+    editor.shows("draft", "prompt")
     editor.quit()
     editor.until(lambda: not editor.sandbox.processes())
     again = launch("claude", "codex")
     again.command("Ullage")
     again.shows("Codex here.")
     assert again.statusline() == stored
+    assert again.lines("prompt") == ["An unsent", "draft"]
     assert len(model.requests) == requests
 
 

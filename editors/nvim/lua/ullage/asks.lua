@@ -14,6 +14,7 @@ local say = require("ullage.say")
 ---@field input? { label: string, value?: string, multiline?: boolean }
 ---@field server ullage.Server
 ---@field handler thread
+---@field presented? boolean
 ---@field close_editor? fun()
 
 local M = {}

@@ -87,9 +87,10 @@ local notifications = {
 ---@param ask ullage.Ask
 local function present(ask)
   local chat = M.by_id[ask.sessionId]
-  if not chat then
+  if not chat or ask.presented then
     return
   end
+  ask.presented = true
   chat:redraw()
   if chat == M.current and vim.fn.getcmdwintype() == "" then
     sidebar.open(chat)
@@ -174,6 +175,7 @@ function M.change(find, action)
       M.by_id[id] = M.by_id[id] or Chat.new(server, id)
       M.by_id[id]:load(snapshot)
       arrive(M.by_id[id])
+      vim.tbl_map(present, asks.of(id))
     end, settle)
   end, settle)
 end
@@ -192,6 +194,15 @@ function M.with_current(action, find)
     say.warn("no chat is open. Run :Ullage new")
   end
 end
+
+vim.api.nvim_create_autocmd("VimLeavePre", {
+  group = vim.api.nvim_create_augroup("ullage.chats", {}),
+  callback = function()
+    for id, chat in pairs(M.by_id) do
+      require("ullage.drafts").keep(id, chat.composer:text())
+    end
+  end,
+})
 
 function M.restart()
   local server = M.current and M.current.server or M.server()
