@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV := .venv/bin
 SEALED := $(VENV)/python -m tests.rig.seal
 
-.PHONY: demo test quick lint bench tools
+.PHONY: demo test quick lint bench tools generate
 
 demo: .venv/installed
 	@$(VENV)/ullage demo
@@ -27,6 +27,12 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(VENV)/python -m tests.rig.install codex claude-agent-acp codex-acp
 	$(SEALED) python -m tests.bench $(ARGS)
+
+generate: .venv/installed-dev
+	$(VENV)/python -m ullage.protocol.schema > docs/protocol.schema.json
+	$(VENV)/python -m ullage.protocol.reference docs/protocol.md
+	$(VENV)/python -m tests.rig.install vscode-packages
+	cd editors/vscode && PATH="$(CURDIR)/.tools/bin:$$PATH" npm run generate
 
 tools: .venv/installed-dev
 	$(VENV)/python -m tests.rig.install

@@ -64,6 +64,8 @@ def act(text):
         for _ in range(70):
             write(b"x" * 2**20)
         time.sleep(600)
+    elif text.isdecimal():
+        update("usage_update", used=int(text), size=100_000)
     elif text == "crash":
         sys.exit("the last words")
     elif text == "torrent":

@@ -53,6 +53,11 @@ class ChatState:
     def needs_handoff(self) -> bool:
         return self.continuity.holder not in (None, self.provider) or self.continuity.outgrown
 
+    @property
+    def resume_id(self) -> str | None:
+        """For the selected provider."""
+        return None if self.needs_handoff else self.continuity.resume_id
+
 
 @dataclass(frozen=True, slots=True)
 class Offers:

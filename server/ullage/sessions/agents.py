@@ -1,11 +1,12 @@
 """Which agent processes a chat has, and what they offer."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from ullage.bridges.interface import Launch
 from ullage.bridges.registry import Provider, provider_title
+from ullage.domain.asks import Answer, Ask
 from ullage.domain.chat import Offers, Setup
 from ullage.domain.errors import ResumeError, UllageError
 from ullage.domain.events import Choice, CommandsOffered, Offered, Setting
@@ -60,12 +61,19 @@ class Agents:
         chosen = {**state.chosen, provider: {**state.chosen.get(provider, {}), setting: value}}
         self._journal.state = replace(state, chosen=chosen)
 
+    async def require(self, ask: Callable[[Ask], Awaitable[Answer]]) -> None:
+        """Raise unless the selected provider may start, asking for trust where it is needed."""
+        provider = self._workspace.provider(self._journal.state.provider)
+        await self._workspace.seek_trust(provider, self._journal.folder, ask)
+        self._workspace.require_trust(provider, self._journal.folder)
+
     def start(self, resume: bool = True) -> Link:
         """The selected provider's link, started anew if it is gone or its settings changed."""
         state = self._journal.state
         provider = self._workspace.provider(state.provider)
         if (link := self.selected) and _runs_alike(link.provider, provider):
             return link
+        self._workspace.require_trust(provider, self._journal.folder)
         before = self.incoming if state.needs_handoff else self.own
         if before:
             before.close()
@@ -77,7 +85,7 @@ class Agents:
             env=provider.environment(),
             cwd=self._journal.folder,
             chosen=self._chosen(provider.id),
-            resume_id=state.continuity.resume_id if resume and not state.needs_handoff else None,
+            resume_id=state.resume_id if resume else None,
         )
         link = Link(provider, launch, self.listener)
         if state.needs_handoff:

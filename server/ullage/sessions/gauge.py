@@ -14,6 +14,7 @@ from ullage.domain.events import (
     CostTotal,
     Counters,
     Event,
+    ModelResolved,
     Quota,
 )
 from ullage.domain.history import Landmark
@@ -119,6 +120,15 @@ class Gauge:
     def reset(self) -> None:
         """For a chat that changes provider before any agent has heard of it."""
         self._set(Usage(ledger=ledger.Ledger(chat=self.usage.ledger.chat)), at_once=True)
+
+    def expect_model(self, choice: Choice) -> None:
+        """With no agent running to report the new model's limits, drop the old one's."""
+        expected, _ = meter.step(
+            self.usage.meter, ModelResolved(choice.resolved or choice.id), 0, False
+        )
+        if choice.window and not expected.windows:
+            expected = meter.with_window(expected, "catalog", choice.window)
+        self._set(replace(self.usage, meter=expected), at_once=True)
 
     def take_sentinel(self) -> str | None:
         if self.usage.compacting:

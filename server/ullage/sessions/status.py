@@ -9,6 +9,7 @@ from ullage.sessions.timer import Timer
 from ullage.sessions.workspace import Workspace
 
 _SILENCE_STEP_SECONDS = 1
+_AGENT_PHASES = ("working", "replaying", "compacting")
 
 
 class Status:
@@ -21,23 +22,21 @@ class Status:
         self._timer = Timer(self.show)
 
     def show(self) -> None:
-        activity, setup = self.activity(), self._board.agents.setup()
+        board, before = self._board, self._activity
+        # Time spent waiting for the user, or for a start, is not the agent's silence.
+        if before is None or before.phase not in _AGENT_PHASES:
+            board.heard_at = time.monotonic()
+        activity, setup = self.activity(), board.agents.setup()
         if setup != self._setup:
             self._setup = setup
             self._outlet.setup(setup)
-        if activity != self._activity:
+        if activity != before:
             self._activity = activity
             self._outlet.activity(activity)
-        self._board.silent = activity.silent_seconds is not None
-        if turn := self._board.turns.current:
-            if activity.phase == "asking":
-                turn.heard_at = time.monotonic() + _SILENCE_STEP_SECONDS
-            due = turn.heard_at + self._workspace.settings.timeouts.silence - time.monotonic()
-            self._timer.restart(
-                max(due, _SILENCE_STEP_SECONDS)
-                if activity.phase != "asking"
-                else _SILENCE_STEP_SECONDS
-            )
+        board.silent = activity.silent_seconds is not None
+        if board.turns.current and activity.phase in _AGENT_PHASES:
+            due = board.heard_at + self._workspace.settings.timeouts.silence - time.monotonic()
+            self._timer.restart(max(due, _SILENCE_STEP_SECONDS))
         else:
             self._timer.cancel()
 
@@ -46,13 +45,18 @@ class Status:
         state, turn, title = board.journal.state, board.turns.current, board.agents.title()
         if not board.journal.stored.locked and state.running:
             return Activity("working", title, busy=True, elsewhere=True)
-        phase = self._phase()
-        silent = None
-        if turn and turn.link and phase in ("working", "replaying", "compacting"):
-            quiet = time.monotonic() - turn.heard_at
-            silent = int(quiet) if quiet >= self._workspace.settings.timeouts.silence else None
-        detail = board.waiting if phase != "idle" else None
-        return Activity(phase, title, turn is not None, detail, silent, False, state.needs_handoff)
+        phase, quiet = self._phase(), time.monotonic() - board.heard_at
+        awaited = turn is not None and turn.link is not None and phase in _AGENT_PHASES
+        return Activity(
+            phase,
+            title,
+            busy=turn is not None,
+            detail=board.waiting if phase != "idle" else None,
+            silent_seconds=int(quiet)
+            if awaited and quiet >= self._workspace.settings.timeouts.silence
+            else None,
+            handoff_next=state.needs_handoff,
+        )
 
     def _phase(self) -> Phase:
         board = self._board
@@ -70,8 +74,5 @@ class Status:
         if turn.kind == "compact" or board.gauge.usage.compacting:
             return "compacting"
         if link is None and turn.link is None:
-            state = board.journal.state
-            return (
-                "resuming" if state.continuity.resume_id and not state.needs_handoff else "starting"
-            )
+            return "resuming" if board.journal.state.resume_id else "starting"
         return "working"

@@ -30,6 +30,7 @@ class Switchboard:
     changed: Callable[[], None]
     waiting: str | None = None
     """Why the agent last said that nothing is happening, until its next event."""
+    heard_at: float = 0
     silent: bool = False
 
     @property
@@ -43,8 +44,7 @@ class Switchboard:
         self.changed()
 
     def hear(self, link: Link, event: Event) -> None:
-        if turn := self.turns.current:
-            turn.heard_at = time.monotonic()
+        self.heard_at = time.monotonic()
         if self.waiting or self.silent:
             self.waiting, self.silent = None, False
             self.changed()
@@ -65,6 +65,7 @@ class Switchboard:
         if turn and turn.link is link:
             self.turns.end(TurnEnded("failed", f"{error}\nThe next prompt starts it again."))
         elif turn is None and not isinstance(error, ResumeError):
+            self.thread.end_turn(completed=False)
             self.thread.add(Item("error", str(error)))
         self.changed()
 

@@ -30,6 +30,8 @@ class Thread:
         self._journal = journal
         self._outlet = outlet
         self._stream: _Stream | None = None
+        self._indent = ""
+        """White space that came before any text, which alone is no reason for an item."""
         self._calls: dict[str, Item] = {}
         self._unsent_calls: set[str] = set()
         self._text_timer = Timer(self.send_text)
@@ -59,12 +61,12 @@ class Thread:
                     self._text_timer.start(wait)
                 else:
                     self.send_text()
-        elif delta.text.strip():
+        elif not (text := self._indent + delta.text).strip():
+            self._indent = text.rpartition("\n")[2]
+        else:
             self._end_stream("completed")
-            item = self._journal.number(
-                Item(delta.kind, delta.text, state="running", title=speaker)
-            )
-            self._stream = _Stream(item, delta.message, [delta.text], 1, time.monotonic())
+            item = self._journal.number(Item(delta.kind, text, state="running", title=speaker))
+            self._stream = _Stream(item, delta.message, [text], 1, time.monotonic())
             self._outlet.item(item)
             self._journal.write(item)
             self._checkpoint_timer.start(_CHECKPOINT_SECONDS)
@@ -118,6 +120,7 @@ class Thread:
     def _end_stream(self, state: ItemState) -> None:
         self.send_text()
         self._checkpoint_timer.cancel()
+        self._indent = ""
         if stream := self._stream:
             self._stream = None
             self.put(replace(stream.item, text="".join(stream.parts), state=state))

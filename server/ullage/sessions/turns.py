@@ -1,6 +1,5 @@
 """One turn or compaction at a time: its start, its Stop and its one ending."""
 
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import anyio
 
 from ullage.domain.chat import Phase
-from ullage.domain.errors import AgentError
+from ullage.domain.errors import AgentError, UllageError
 from ullage.domain.events import Boundary, TurnEnded
 from ullage.domain.transcript import Item, ItemState
 from ullage.domain.usage import Trigger
@@ -23,6 +22,9 @@ from ullage.sessions.thread import Thread
 from ullage.sessions.timer import Timer
 from ullage.sessions.workspace import Workspace
 
+Kind = Literal["prompt", "compact", "unprompted", "autocompact"]
+"""The last two are the agent's own doing, and have no `turnEnded`."""
+
 _STATES: dict[str, ItemState] = {
     "completed": "completed",
     "cancelled": "interrupted",
@@ -32,8 +34,7 @@ _STATES: dict[str, ItemState] = {
 
 @dataclass(slots=True)
 class Turn:
-    kind: Literal["prompt", "compact", "unprompted", "autocompact"]
-    """The last two are the agent's own doing, and have no `turnEnded`."""
+    kind: Kind
     requests_before: int
     item: Item | None = None
     link: Link | None = None
@@ -43,7 +44,6 @@ class Turn:
     stopping: bool = False
     compacted: bool = False
     refusal: str | None = None
-    heard_at: float = field(default_factory=time.monotonic)
     preparing: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     over: anyio.Event = field(default_factory=anyio.Event)
 
@@ -76,6 +76,10 @@ class Turns:
         )
         self._grace = Timer(self._force_stop)
         self._deadline = Timer(self._time_out)
+
+    def require_idle(self) -> None:
+        if self.current:
+            raise UllageError("busy", "The chat is busy. Wait for it, or stop it first.")
 
     def prompt(self, item: Item) -> None:
         """`item` is stored already."""
@@ -171,7 +175,7 @@ class Turns:
             self._outlet.turn_ended(ending)
         self._ended(ending, turn.stopping)
 
-    def _begin(self, kind: Literal["prompt", "compact", "unprompted", "autocompact"]) -> Turn:
+    def _begin(self, kind: Kind) -> Turn:
         self.current = Turn(kind, self._gauge.usage.history.requests)
         self._journal.state = replace(self._journal.state, running=True)
         if kind != "autocompact":
@@ -213,7 +217,7 @@ class Turns:
             self._journal.save()
             self._enter(None)
 
-        turn.link, turn.replays, turn.heard_at = link, delivery.replays, time.monotonic()
+        turn.link, turn.replays = link, delivery.replays
         link.dispatch(lambda: bridge.prompt(delivery.prompt))
         if delivery.confirm:
             link.on_reply = delivered
@@ -228,7 +232,7 @@ class Turns:
         if self.current is not turn:
             return
         if link is self._agents.own and link.informed and link.capabilities.native_compaction:
-            turn.link, turn.heard_at, bridge = link, time.monotonic(), link.bridge
+            turn.link, bridge = link, link.bridge
             link.dispatch(lambda: bridge.compact(focus))
             self._changed()
         else:

@@ -57,25 +57,28 @@ class Workspace:
         provider.require()
         return provider
 
-    def trusts(self, provider: Provider, folder: Path) -> bool:
-        return not provider.runs_locally or folder in self._trusted or self.database.trusts(folder)
-
-    async def require_trust(
+    async def seek_trust(
         self, provider: Provider, folder: Path, ask: Callable[[Ask], Awaitable[Answer]]
     ) -> None:
         """Everyone who waits on the same folder shares one question."""
-        if self.trusts(provider, folder):
+        if self._trusts(provider, folder):
             return
         asking = self._trust_asks.get(folder)
         if asking is None or asking.done():
             asking = self._trust_asks[folder] = asyncio.ensure_future(ask(Trust(str(folder))))
-        if (await asyncio.shield(asking)).option != "trust":
+        if (await asyncio.shield(asking)).option == "trust":
+            self.database.trust(folder)
+
+    def require_trust(self, provider: Provider, folder: Path) -> None:
+        if not self._trusts(provider, folder):
             raise UllageError(
                 "untrusted",
                 f"{provider.title} was not started, because {folder} is not trusted. "
                 "Send the prompt again to be asked again.",
             )
-        self.database.trust(folder)
+
+    def _trusts(self, provider: Provider, folder: Path) -> bool:
+        return not provider.runs_locally or folder in self._trusted or self.database.trusts(folder)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
