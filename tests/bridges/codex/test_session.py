@@ -141,7 +141,7 @@ async def test_stop_ends_the_command_that_was_running(rig):
     await answers(rig, chat, "Still there?")
 
 
-async def test_a_summariser_starts_no_mcp_server_and_keeps_nothing(rig):
+async def test_a_summariser_has_no_shell_or_mcp_tool_and_keeps_nothing(rig):
     chat = await rig.chat("claude", "codex")
     with (rig.sandbox.home / ".codex/config.toml").open("a") as config:
         config.write(DESK)

@@ -36,7 +36,7 @@ class Thread(RecordingHost):
         self.stream.thread = recording("codex/tool-run")[0]["params"]["threadId"]
         self.permissions, self.injected_on = [], []
 
-    def play(self, name, keep=lambda method: True, stopping=False):
+    def play(self, name, keep=lambda method: True):
         self.events.clear()
         for message in recording(f"codex/{name}"):
             method, params = message["method"], message["params"]
@@ -44,7 +44,7 @@ class Thread(RecordingHost):
                 self.permissions.append(asks.permission(method, params, self.stream.edits, CWD))
             elif keep(method):
                 self.stream.take(method, params)
-                if self.courier.line_after(method, params, stopping):
+                if self.courier.follow(method, params, False) and self.courier.line_for_run():
                     self.injected_on.append(method)
         return self
 
@@ -162,13 +162,19 @@ def test_a_failure_names_its_cause(info, cause):
     assert (ending.cause, "codex login" in ending.error) == (cause, cause == "login")
 
 
-@pytest.mark.parametrize(
-    ("window", "stopping", "injections"),
-    [(272_000, False, 1), (33_000, False, 0), (272_000, True, 0)],
-)
-def test_a_line_is_injected_unless_a_compaction_or_a_stop_is_coming(window, stopping, injections):
+@pytest.mark.parametrize(("window", "injections"), [(272_000, 1), (33_000, 0)])
+def test_a_line_is_injected_during_a_tool_unless_a_compaction_is_coming(window, injections):
     thread = Thread(window)
     thread.line = "a line"
-    thread.play("tool-run", lambda method: "tokenUsage" not in method or window > 33_000, stopping)
+    thread.play("tool-run", lambda method: "tokenUsage" not in method)
     assert len(thread.injected_on) == injections
     assert set(thread.injected_on) <= {"item/started", "rawResponse/completed"}
+
+
+def test_no_line_is_injected_for_a_tool_that_has_already_finished():
+    thread = Thread()
+    thread.line = "a line"
+    params = {"item": {"type": "commandExecution", "id": "quick"}}
+    assert thread.courier.follow("item/started", params, stopping=False)
+    thread.courier.follow("item/completed", params, stopping=False)
+    assert thread.courier.line_for_run() is None

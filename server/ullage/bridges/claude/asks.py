@@ -20,6 +20,7 @@ from ullage.bridges.rpc import Json
 from ullage.domain.asks import Permission, Question
 from ullage.domain.events import Choice
 
+_NO_REASON = "This command requires approval"
 _ASKING = Choice("default", "Yes, and ask before each edit")
 _EDITING = Choice("acceptEdits", "Yes, and accept edits")
 _PLANNING = Choice("plan", "No, keep planning")
@@ -51,7 +52,8 @@ async def _permission(
     title = call.title or name
     if call.kind == "shell":
         unconfined = " outside the sandbox" if arguments.get("dangerouslyDisableSandbox") else ""
-        return Permission(f"Run a command{unconfined}", title, detail=context.decision_reason)
+        reason = None if context.decision_reason == _NO_REASON else context.decision_reason
+        return Permission(f"Run a command{unconfined}", title, detail=reason)
     paths = (call.paths or ()) if call.kind == "edit" else ()
     for path in paths:
         if diff := edit_diff(name, arguments, shown_path(path, cwd), await _text_of(path)):

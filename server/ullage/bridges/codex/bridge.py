@@ -156,8 +156,13 @@ class _Codex:
             self._peer.tasks.start_soon(self.interrupt)
         elif method == "turn/completed":
             self._stopping = False
-        if line := self._courier.line_after(method, params, self._stopping):
-            self._peer.tasks.start_soon(self._offer, "developer", line)
+        if self._courier.follow(method, params, self._stopping):
+            self._peer.tasks.start_soon(self._deliver_line)
+
+    async def _deliver_line(self) -> None:
+        """Runs after the rest of the same read, which may show that the tool is already done."""
+        if not self._stopping and (line := self._courier.line_for_run()):
+            await self._offer("developer", line)
 
     async def _stop_turn(self, turn: str, commands: set[str]) -> None:
         with suppress(RpcError):  # it has just ended

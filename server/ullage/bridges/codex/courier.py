@@ -29,28 +29,29 @@ class Courier:
         still_true = lost[1] if lost and lost[0] == self._host.cycle else None
         return self._host.take_sentinel() or still_true
 
-    def line_after(self, method: str, params: Json, stopping: bool) -> str | None:
-        """Follow a notification of the chat's own thread, and give any line to inject now."""
-        if method == "thread/tokenUsage/updated" and not stopping:
-            self._queued = None
-        # A line that is queued before an automatic compaction arrives after it, stale.
-        if not self._is_cue(method, params) or stopping or self._gauge.about_to_compact:
+    def line_for_run(self) -> str | None:
+        # Where Codex will say how large the reply was, wait: it may mean a compaction.
+        if not self._running or (self._hears_replies_end and not self._reply_ended):
             return None
-        if line := self._host.take_sentinel():
-            self._queued = (self._host.cycle, line)
+        # A line that is queued before an automatic compaction arrives after it, stale.
+        if self._gauge.about_to_compact or not (line := self._host.take_sentinel()):
+            return None
+        self._queued = (self._host.cycle, line)
         return line
 
-    def _is_cue(self, method: str, params: Json) -> bool:
+    def follow(self, method: str, params: Json, stopping: bool) -> bool:
+        """Take a notification of the chat's own thread. True when `line_for_run` is worth a try."""
+        if method == "thread/tokenUsage/updated" and not stopping:
+            self._queued = None
         match method:
             case "item/started" if params["item"]["type"] in _ANSWERED_BY_A_REQUEST:
                 self._running.add(params["item"]["id"])
-                # Where Codex will say how large the reply was, wait: it may mean a compaction.
-                return self._reply_ended or not self._hears_replies_end
+                return True
             case "rawResponse/completed":
                 self._hears_replies_end = self._reply_ended = True
                 if usage := params.get("usage"):
                     self._gauge.foresee(usage["totalTokens"])
-                return bool(self._running)
+                return True
             case "item/completed":
                 self._running.discard(params["item"]["id"])
             case "thread/tokenUsage/updated" | "turn/completed":
