@@ -41,7 +41,9 @@ function M.add_bar(lines, bar, severity, width)
   local start, exact = 0, {}
   for _, segment in ipairs(bar.segments) do
     for index = round(start * width) + 1, cells_for(start + segment.fraction, width) do
-      cells[index] = { "█", highlights.segment(segment.color) }
+      -- A bar with nothing to tell apart keeps the meter's colour.
+      cells[index] = bar.segments[2] and { "█", highlights.segment(segment.color) }
+        or cells[index]
     end
     start = start + segment.fraction
     table.insert(exact, segment.label)
