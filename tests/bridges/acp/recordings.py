@@ -4,12 +4,11 @@ import json
 import sys
 from pathlib import Path
 
-from tests.rig.sources import ROOT
+from tests.bridges.recordings import recording
 
 
 def recorded(name):
-    lines = (ROOT / "fixtures" / "crewcoder" / f"{name}.jsonl").read_text().splitlines()
-    return [json.loads(line) for line in lines]
+    return recording(f"crewcoder/{name}")
 
 
 def without(entries, *request_ids):

@@ -34,7 +34,7 @@ async def test_the_reading_is_the_last_input_and_never_the_session_total(rig):
         await chat.meter_shows(used=used, window=200_000, basis="measured")
 
     assert chat.texts("assistant")[0] == "word0 word1 END-OF-REPLY"
-    assert "6,756" in json.dumps(chat.panel)
+    await chat.server.until(lambda: "6,756" in json.dumps(chat.panel))
 
 
 async def test_a_gated_tool_is_one_item_and_a_denial_is_no_failure(rig):
@@ -66,7 +66,7 @@ async def test_a_loaded_session_replays_nothing_and_bills_only_what_is_new(rig):
     assert player.heard("session/load")[0]["sessionId"].endswith("081o4g")
     await chat.meter_shows(used=23_580)
     # 8,409 of the session's 63,878 input tokens came from cache.
-    assert "13%" in json.dumps(chat.panel)
+    await chat.server.until(lambda: "13%" in json.dumps(chat.panel))
 
 
 async def test_an_unknown_session_is_replayed(rig):

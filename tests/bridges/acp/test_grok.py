@@ -18,7 +18,7 @@ async def test_the_reading_is_the_last_call_and_not_the_turns_bill(rig):
     await chat.send("Work.")
 
     await chat.meter_shows(used=25_000, window=500_000, percent=5)
-    assert "94,999" in json.dumps(chat.panel)
+    await chat.server.until(lambda: "94,999" in json.dumps(chat.panel))
     marks = {mark["kind"]: mark["fraction"] for mark in chat.panel["bar"]["marks"]}
     assert marks["trigger"] == 0.85
 
@@ -36,7 +36,8 @@ async def test_a_subagent_is_billed_but_never_metered_or_given_the_line(rig):
     assert [SENTINEL in request.text for request in (*children, last)] == [False, False, True]
     assert chat.server.asks[-1]["detail"] == "rm -f pit"
     assert "Dug." not in chat.texts("assistant")
-    assert f"{sum(request.total for request in children):,}" in json.dumps(chat.panel)
+    spent = f"{sum(request.total for request in children):,}"
+    await chat.server.until(lambda: spent in json.dumps(chat.panel))
 
 
 async def test_the_line_follows_a_tool_that_failed(rig):

@@ -2,7 +2,9 @@
 
 import json
 
-from ullage.scripted import Call, Reply, Shell
+from tests.contract.checks import fill
+from tests.rig.agents import PROFILES
+from ullage.scripted import DIGEST_MARK, Call, Reply, Shell
 
 
 async def test_a_configured_window_does_not_outlive_its_model(rig):
@@ -63,7 +65,7 @@ async def test_totals_are_billed_once_and_commands_are_not_failures(rig):
 
     chat = await rig.reopen(chat)
     await chat.send("Third.")
-    assert "33%" in json.dumps(chat.panel)
+    await chat.server.until(lambda: "33%" in json.dumps(chat.panel))
 
     await chat.send("/version")
     assert "Hermes Agent v" in chat.texts("assistant")[-1]
@@ -71,3 +73,20 @@ async def test_totals_are_billed_once_and_commands_are_not_failures(rig):
     assert chat.meter["state"] == "cleared"
     assert len(rig.model.turns) == 3
     assert not {"steer", "queue"} & {command["name"] for command in chat.controls["commands"]}
+
+
+async def test_a_manual_compaction_survives_a_restart(rig):
+    chat = await rig.chat("hermes")
+    await chat.send("Hello.")
+    await chat.call("configure", mode="accept_edits")
+    await fill(rig, chat, PROFILES["hermes"], 90_000)
+    await chat.send("/compact")
+    await chat.send("Remember swordfish.")
+    assert "accept_edits" in [picker["current"] for picker in chat.controls["pickers"]]
+
+    chat = await rig.reopen(chat)
+    await chat.send("Where were we?")
+
+    request = rig.model.turns[-1]
+    assert request.input_tokens < 30_000
+    assert request.text.count(DIGEST_MARK) == request.text.count("swordfish") == 1

@@ -15,7 +15,7 @@ from tests.bridges.acp.recordings import (
     turn,
     update,
 )
-from ullage.scripted import Call, Failure, Reply
+from ullage.scripted import Call, Failure, Hold, Reply
 
 COMMANDS = update("available_commands_update", availableCommands=[{"name": "compact"}])
 READING = update("usage_update", used=90_000, size=200_000)
@@ -88,7 +88,7 @@ async def test_cost_is_counted_once_across_a_resume_and_quota_offers_a_handoff(r
     await chat.send("Three.")
     await chat.send("Too much.", outcome="failed")
 
-    assert "$1.2" in json.dumps(chat.panel)
+    await chat.server.until(lambda: "$1.2" in json.dumps(chat.panel))
     assert chat.items("error")[0]["action"] == "handoff"
 
 
@@ -181,8 +181,9 @@ async def test_a_summariser_is_stopped_at_its_first_tool_and_allowed_nothing(rig
     chat = await player.chat()
     await chat.send("Hello.")
 
-    await chat.compact(outcome="failed")
+    ending = await chat.compact(outcome="failed")
 
+    assert "reached for a tool" in ending["error"]
     assert len(player.heard("session/cancel")) == 1
     assert (chat.server.asks, chat.meter["used"]) == ([], 90_000)
 
@@ -203,3 +204,19 @@ async def test_a_failed_start_names_its_cause(rig, script, message):
     chat = await Player(rig, script, script).chat()
 
     assert message in (await chat.send("Hello.", outcome="failed"))["error"]
+
+
+@pytest.mark.parametrize("agent", ["acp", "grok", "hermes"])
+async def test_a_stop_on_the_heels_of_a_prompt_spares_the_next_one(rig, agent):
+    rig.model.on("Never mind", Reply(hold=Hold()))
+    rig.model.on("Now this", Reply("Answered."))
+    chat = await rig.chat(agent)
+    await chat.send("Remember swordfish.")
+
+    await chat.prompt("Never mind.")
+    await chat.stop()
+    await chat.send("Now this.")
+
+    assert chat.texts("assistant")[-1] == "Answered."
+    assert "swordfish" in rig.model.turns[-1].text
+    assert not chat.items("error", "notice")

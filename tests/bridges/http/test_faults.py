@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from ullage.bridges.http import endpoint, openai
+from tests.bridges.recordings import RecordingHost
+from ullage.bridges import lines
+from ullage.bridges.http import openai
 from ullage.bridges.interface import Launch, Prompt
 from ullage.domain.errors import AgentError
 from ullage.domain.events import Notice, Occupancy, TextDelta, TurnEnded, Waiting
@@ -18,10 +20,10 @@ KEY = "sk-very-secret"
 
 
 def response(status, body, kind="application/json", **headers):
-    lines = [f"HTTP/1.1 {status} Status", f"Content-Type: {kind}", "Connection: close"]
-    lines += [f"{name.replace('_', '-')}: {value}" for name, value in headers.items()]
+    head = [f"HTTP/1.1 {status} Status", f"Content-Type: {kind}", "Connection: close"]
+    head += [f"{name.replace('_', '-')}: {value}" for name, value in headers.items()]
     text = body if isinstance(body, str) else json.dumps(body)
-    return "\r\n".join([*lines, "", text]).encode()
+    return "\r\n".join([*head, "", text]).encode()
 
 
 def stream(*documents):
@@ -40,22 +42,12 @@ def refuses(status, message="no", **headers):
 FINE = stream(says("Fine.", "stop"))
 
 
-class Chat:
+class Chat(RecordingHost):
     """The bridge's host, and the server that it talks to. The server has no catalog."""
 
-    cycle = 0
-
     def __init__(self, replies):
-        self.replies, self.requests, self.events, self.sentinels = list(replies), [], [], []
-
-    def emit(self, event):
-        self.events.append(event)
-
-    def take_sentinel(self):
-        return self.sentinels.pop() if self.sentinels else None
-
-    def all(self, kind):
-        return [event for event in self.events if isinstance(event, kind)]
+        super().__init__()
+        self.replies, self.requests = list(replies), []
 
     async def send(self):
         await self.bridge.prompt(Prompt("Hello."))
@@ -87,7 +79,7 @@ async def test_a_passing_refusal_is_retried_and_explained():
     in_stream = stream({"error": {"code": 502, "message": "upstream"}})
     async with chatting(in_stream, refuses(429, Retry_After=0), FINE) as chat:
         assert await chat.send() == TurnEnded("completed")
-    assert [each.text for each in chat.all(Waiting)] == [
+    assert [each.text for each in chat.only(Waiting)] == [
         "Lab answered 502; retrying in 0.5 s",
         "Lab answered 429; retrying in 0 s",
     ]
@@ -109,7 +101,7 @@ async def test_an_error_after_the_first_word_is_never_retried():
     async with chatting(stream(says("Half"), {"error": error}), FINE) as chat:
         ending = await chat.send()
     assert ending.error == "Lab answered 502: Provider returned error: it melted"
-    assert (chat.all(TextDelta), len(chat.requests)) == ([TextDelta("Half")], 1)
+    assert (chat.only(TextDelta), len(chat.requests)) == ([TextDelta("Half")], 1)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +120,7 @@ async def test_an_unfinished_reply_fails_and_the_chat_goes_on(reply):
     async with chatting(reply, FINE) as chat:
         assert (await chat.send()).error.startswith(("Lab", "Cannot reach Lab"))
         assert await chat.send() == TurnEnded("completed")
-    assert not chat.all(Occupancy)
+    assert not chat.only(Occupancy)
 
 
 async def test_a_server_that_does_not_stream_is_understood():
@@ -137,20 +129,20 @@ async def test_a_server_that_does_not_stream_is_understood():
     async with chatting(response(200, whole), stream(whole)) as chat:
         await chat.send()
         await chat.send()
-    assert chat.all(TextDelta) == [TextDelta("All\u2028at\x85once.")] * 2
-    assert [reading.tokens for reading in chat.all(Occupancy)] == [10, 10]
-    assert "length limit" in chat.all(Notice)[0].text
+    assert chat.only(TextDelta) == [TextDelta("All\u2028at\x85once.")] * 2
+    assert [reading.tokens for reading in chat.only(Occupancy)] == [10, 10]
+    assert "length limit" in chat.only(Notice)[0].text
 
 
 async def test_an_endless_line_is_refused(monkeypatch):
-    monkeypatch.setattr(endpoint, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 1000)
     async with chatting(response(200, "data: " + "x" * 2000, "text/event-stream")) as chat:
-        assert "sent a message over" in (await chat.send()).error
+        assert "sent a line over" in (await chat.send()).error
 
 
 async def test_a_sentinel_whose_request_failed_joins_the_next_one():
     async with chatting(refuses(400), FINE, FINE) as chat:
-        chat.sentinels.append("[Context sentinel]")
+        chat.line = "[Context sentinel]"
         for _ in range(3):
             await chat.send()
     assert ["[Context sentinel]" in request for request in chat.requests] == [True, True, False]

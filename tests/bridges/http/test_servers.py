@@ -42,7 +42,7 @@ def start(sandbox, port):
 
         async def run(*command):
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            process = subprocess.Popen(command, env=sandbox.env, **quiet)  # noqa: ASYNC220
+            process = subprocess.Popen(command, env=sandbox.env, **quiet)
             cleanup.enter_context(process)
             cleanup.callback(process.kill)
             await until(is_listening)
@@ -86,7 +86,7 @@ async def test_ollama_is_metered_against_its_loaded_size_and_drops_nothing(rig, 
     url = await start("ollama", "serve")
     recipe = rig.sandbox.write("Modelfile", f"FROM {parrot}\nPARAMETER num_ctx 2048\n")
     create = ["ollama", "create", "parrot", "-f", recipe]
-    subprocess.run(create, env=rig.sandbox.env, check=True, capture_output=True)  # noqa: ASYNC221
+    subprocess.run(create, env=rig.sandbox.env, check=True, capture_output=True)
 
     chat = await chat_with(rig, kind="ollama", baseUrl=url)
     await counts_everything_and_refuses_an_overflow(chat, 2048)

@@ -8,6 +8,7 @@ import anyio
 from ullage.bridges.acp.bridge import open_session
 from ullage.bridges.acp.requests import Requests
 from ullage.bridges.acp.session import Session
+from ullage.bridges.acp.translate.failures import RefusalError
 from ullage.bridges.acp.translate.hermes import HermesTranslator
 from ullage.bridges.acp.translate.standard import TurnKind
 from ullage.bridges.interface import Capabilities, Connect
@@ -75,12 +76,33 @@ class Hermes(Session[HermesTranslator]):
 
     async def _after_turn(self, kind: TurnKind, result: Json | AgentError) -> None:
         is_clean = isinstance(result, dict) and result.get("stopReason") == "cancelled"
+        if self._translator.is_unsaved:
+            with suppress(RefusalError):
+                await self._save()
         if self._cancels > (1 if is_clean else 0):
             # A cancel during a tool leaves the session busy for good, and one that comes late
             # aborts the next prompt. Only a new process mends either.
             self._restart()
         elif kind == "command":
             await self._learn_limits()  # it may have been `/model`
+            self._keep_model()
+
+    async def _save(self) -> None:
+        """Go on in a fork, which Hermes saves whole."""
+        translator = self._translator
+        translator.is_unsaved = False
+        self._keep_model()
+        fork = await self._call("session/fork", {"cwd": str(self._cwd), "mcpServers": []})
+        translator.session_id = fork.get("sessionId") or translator.session_id
+        translator.restarted()
+        translator.options.read(fork)
+        self._offer_resume()
+        await self._apply_choices()
+        await self._learn_limits()
+
+    def _keep_model(self) -> None:
+        if model := self._translator.options.current("model"):
+            self._chosen["model"] = model
 
 
 connect: Connect = partial(open_session, kind=Hermes)

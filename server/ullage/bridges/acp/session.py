@@ -18,7 +18,7 @@ from ullage.bridges.interface import SUMMARISER_PROMPT, Capabilities, Host, Laun
 from ullage.bridges.process import run_child
 from ullage.bridges.rpc import MALFORMED, Json, Peer, RpcError, run_peer
 from ullage.domain.errors import AgentError, ResumeError
-from ullage.domain.events import Event, Resumable, Setting, ToolUpdate
+from ullage.domain.events import Event, Resumable, Setting, ToolUpdate, TurnEnded
 
 _HELLO = {
     "protocolVersion": 1,
@@ -193,7 +193,6 @@ class Session(Generic[_T]):
                 # let the next prompt be sent to a dead process.
                 await anyio.sleep(_DEATH_SECONDS)
                 raise
-            await self._after_turn(turn.kind, result)
         self._requests.withdraw_all()
         try:
             *events, ending = self._translator.end(result)
@@ -201,9 +200,13 @@ class Session(Generic[_T]):
             self._translator.turn = None
             raise AgentError(f"{self._launch.title} ended the turn in an unknown form.") from error
         self._emit(events)
+        if turn.sent:
+            await self._after_turn(turn.kind, result)
         if self._translator.memo:
             self._offer_resume()
         if self._launch.disposable:
+            if turn.stopped:
+                ending = TurnEnded("failed", "The model reached for a tool instead of summarising.")
             with anyio.move_on_after(_DELETE_SECONDS):
                 await self._delete()
         self._host.emit(ending)

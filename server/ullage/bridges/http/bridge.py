@@ -1,6 +1,5 @@
 """A chat with a stateless endpoint: one request for each prompt."""
 
-import itertools
 import secrets
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -11,7 +10,7 @@ import anyio
 from ullage.bridges.http.endpoint import Endpoint
 from ullage.bridges.http.replies import EndpointError, Piece, Usage, messages
 from ullage.bridges.interface import Bridge, Capabilities, Host, Launch, Prompt
-from ullage.bridges.rpc import Json
+from ullage.bridges.rpc import MALFORMED, Json
 from ullage.domain.errors import AgentError
 from ullage.domain.events import (
     Choice,
@@ -29,7 +28,6 @@ _RETRY_SECONDS = (0.5, 2.0)
 _LONGEST_RETRY_SECONDS = 60
 _LOADING_POLL_SECONDS = 0.5
 _MODELS_NAMED = 5
-_MALFORMED = (LookupError, TypeError, AttributeError)
 _CUT_SHORT = {
     "length": "The reply was cut short by the model's length limit.",
     "content_filter": "The reply was cut short by the provider's content filter.",
@@ -151,7 +149,7 @@ class _HttpBridge:
             self._host.emit(Notice(_CUT_SHORT[finish]))
         events: list[Event] = []
         try:
-            with suppress(AgentError, *_MALFORMED):
+            with suppress(AgentError, *MALFORMED):
                 events = await self._api.limits(self._model)
         finally:
             if usage:
@@ -168,15 +166,15 @@ class _HttpBridge:
         self, attempt: Callable[[], Awaitable[_T]], retries: tuple[float, ...] = _RETRY_SECONDS
     ) -> _T:
         """Try again after a passing refusal, but never once a reply has begun to show."""
-        pauses = itertools.chain(retries, itertools.repeat(None))
+        pauses = iter(retries)
         while True:
             try:
                 return await attempt()
-            except _MALFORMED:
+            except MALFORMED:
                 raise _RefusedError(f"{self._launch.title} answered in an unknown form.") from None
             except EndpointError as error:
                 refused = self._endpoint.explain(error)
-                pause = _LOADING_POLL_SECONDS if error.is_loading else next(pauses)
+                pause = _LOADING_POLL_SECONDS if error.is_loading else next(pauses, None)
                 if pause is not None and error.retry_after is not None:
                     pause = error.retry_after
                 hopeless = self._replying or not error.may_pass

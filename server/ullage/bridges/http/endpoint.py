@@ -12,7 +12,7 @@ import httpx
 
 from ullage.bridges.http.replies import EndpointError
 from ullage.bridges.interface import Launch
-from ullage.bridges.process import MAX_LINE_BYTES
+from ullage.bridges.lines import LineBuffer
 from ullage.bridges.rpc import Json, decode
 from ullage.domain.errors import AgentError
 
@@ -106,26 +106,17 @@ class Endpoint:
             raise AgentError(f"{failure}: {reason}.{advice}") from None
 
     async def _whole(self, response: httpx.Response) -> bytes:
-        body = bytearray()
+        body = LineBuffer(self._title)
         async for chunk in response.aiter_bytes():
-            self._extend(body, chunk)
-        return bytes(body)
+            body.hold(chunk)
+        return body.take()
 
     async def _lines(self, response: httpx.Response) -> AsyncIterator[bytes]:
-        """httpx's own lines are unbounded, and also end at separators that JSON text may hold."""
-        line = bytearray()
+        buffer = LineBuffer(self._title)
         async for chunk in response.aiter_bytes():
-            *ends, rest = chunk.split(b"\n")
-            for end in ends:
-                yield bytes(line) + end
-                line.clear()
-            self._extend(line, rest)
-        yield bytes(line)
-
-    def _extend(self, held: bytearray, chunk: bytes) -> None:
-        held += chunk
-        if len(held) > MAX_LINE_BYTES:
-            raise AgentError(f"{self._title} sent a message over {MAX_LINE_BYTES >> 20} MB.")
+            for line in buffer.feed(chunk):
+                yield line
+        yield buffer.take()
 
 
 def _is_loopback(host: str) -> bool:

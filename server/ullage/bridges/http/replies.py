@@ -1,19 +1,15 @@
 """Pure translation: a prompt into messages, and an endpoint's documents into pieces of a reply."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from ullage.bridges.causes import cause_of
 from ullage.bridges.interface import SUMMARISER_PROMPT, Prompt
 from ullage.bridges.rpc import Json
-from ullage.domain.errors import AgentError, cause_of_status
-from ullage.domain.events import Billed, Choice, Counters, Event, FailureCause, Occupancy
+from ullage.domain.errors import AgentError
+from ullage.domain.events import Billed, Choice, Counters, Event, Occupancy
 
-_OVERFLOW = re.compile(
-    r"context.length.exceeded|exceeds?.(the.)?(\w+.)?context|maximum context|prompt (is )?too long",
-    re.IGNORECASE,
-)
 _PASSING = (408, 429, 502, 503)
 _WINDOW_FIELDS = ("context_length", "context_window", "max_model_len", "max_context_length")
 _MESSAGE_CHARACTERS = 1000
@@ -33,10 +29,7 @@ class EndpointError(AgentError):
         if isinstance(metadata := fields.get("metadata"), dict) and metadata.get("raw"):
             self.said += f": {metadata['raw']}"
         self._labels = f"{fields.get('code')} {fields.get('type')}"
-        cause: FailureCause | None = cause_of_status(status)
-        if cause is None and _OVERFLOW.search(f"{self._labels} {self.said}"):
-            cause = "overflow"
-        super().__init__(self.said, cause)
+        super().__init__(self.said, cause_of(f"{self._labels} {self.said}", status))
 
     @property
     def may_pass(self) -> bool:
@@ -66,11 +59,11 @@ class Usage:
 
     def events(self, request: str) -> list[Event]:
         counts = {
-            "input": self.input,
-            "output": self.output,
-            "cached input": self.cache_read,
-            "cache write": self.cache_write,
-            "reasoning": self.reasoning,
+            "Input": self.input,
+            "Output": self.output,
+            "Cached input": self.cache_read,
+            "Cache write": self.cache_write,
+            "Reasoning": self.reasoning,
         }
         cached = (self.cache_read or 0, self.cache_write or 0)
         return [

@@ -7,6 +7,7 @@ from ullage.bridges.rpc import Json
 from ullage.bridges.tally import Tally
 from ullage.domain.events import (
     Choice,
+    Command,
     CompactionStarted,
     Event,
     Occupancy,
@@ -101,6 +102,10 @@ class GrokTranslator(Translator):
         # A compaction's result repeats the previous turn's figures.
         usage = details.get("usage") or {}
         return counters("Turn", usage, _TURN_COUNTS) if turn.kind != "compaction" else []
+
+    def _is_offered(self, command: Command) -> bool:
+        # Only its own terminal shows what `/context` finds.
+        return command.name != "context" and super()._is_offered(command)
 
     def _doubt_compaction(self, turn: Turn, result: Json) -> str | None:
         return turn.withheld_text or f"{self.title} did not compact the conversation."

@@ -3,9 +3,10 @@
 import re
 import secrets
 
-from ullage.bridges.acp.translate.failures import cause_of
+from ullage.bridges.acp.translate.failures import refusal
 from ullage.bridges.acp.translate.standard import Translator, Turn
 from ullage.bridges.acp.translate.tools import block_text
+from ullage.bridges.causes import cause_of
 from ullage.bridges.rpc import Json
 from ullage.domain.errors import AgentError
 from ullage.domain.events import (
@@ -34,6 +35,8 @@ class HermesTranslator(Translator):
     compact_commands = ("compact", "compress")
     result_scope = "Since the agent started"
 
+    is_unsaved = False
+    """The history was rewritten, and loading this session's id would bring back the old one."""
     _probe: list[str] | None = None
     _window = 0
     _trusts_window = False
@@ -54,7 +57,8 @@ class HermesTranslator(Translator):
 
     def end_probe(self) -> list[Event]:
         report, self._probe = "".join(self._probe or ()), None
-        if (named := _MODEL.search(report)) and named[1] != self.model:
+        # It may have picked another provider than the one that it was given.
+        if named := _MODEL.search(report):
             self.options.choose("model", f"{named[2]}:{named[1]}")
         events = self.settings()
         if threshold := _THRESHOLD.search(report):
@@ -72,8 +76,11 @@ class HermesTranslator(Translator):
 
     def update(self, update: Json) -> list[Event]:
         origin = ((update.get("_meta") or {}).get("hermes") or {}).get("sessionProvenance") or {}
+        if origin.get("reason") != "compression":
+            return super().update(update)
         # The only sign of an automatic compaction, and only with `compression.in_place` off.
-        return self._boundary() if origin.get("reason") == "compression" else super().update(update)
+        self.is_unsaved = True
+        return self._boundary()
 
     def answered(self, call: Json, allowed: bool) -> list[Event]:
         """An edit's diff is only in its permission request, which has an id of its own."""
@@ -93,7 +100,7 @@ class HermesTranslator(Translator):
         is_counted = isinstance(result, dict) and result.get("usage")
         if answered and turn.kind == "prompt" and not is_counted:
             said = turn.withheld_text or f"{self.title} got no whole answer from the model."
-            result = AgentError(said, cause_of(said))
+            result = refusal(said, cause_of(said), self.title)
         return [*finished, *super().end(result)]
 
     def _on_model(self, model: str) -> list[Event]:
@@ -108,9 +115,11 @@ class HermesTranslator(Translator):
         events = self._finish_tools()
         if self.turn and self.turn.kind != "prompt":
             if _has_shrunk(delta.text):
+                self.is_unsaved = self._has_system_prompt = True
                 return self._boundary()
             if delta.text.startswith("Conversation history cleared"):
                 self.restarted()
+                self.is_unsaved = True
                 events.append(ContextCleared())
         return [*events, *super()._on_text(delta)]
 
@@ -135,7 +144,7 @@ class HermesTranslator(Translator):
         self._window = int(update["size"])
         events = self._window_events()
         if (turn := self.turn) and turn.sent:
-            self._has_system_prompt |= turn.kind == "prompt" or turn.compacted
+            self._has_system_prompt |= turn.kind == "prompt"
             if self._has_system_prompt:
                 request = secrets.token_hex(8) if turn.kind == "prompt" else None
                 events.append(Occupancy(int(update["used"]), "estimated", request))
