@@ -215,7 +215,7 @@ class Server(LanguageClient):
         found = []
         for process in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if "reaper" not in " ".join(process.cmdline()):
+                if not is_helper(process):
                     found.append(process)
         return found
 
@@ -236,6 +236,10 @@ class Server(LanguageClient):
         with suppress(AssertionError, RequestError):
             await self.close()
         kill([self.process])
+
+
+def is_helper(process):
+    return "ullage-reaper" in process.cmdline()
 
 
 def _check(model, wire):
