@@ -12,6 +12,7 @@ import type {
   SessionEntry,
   Snapshot,
   Status,
+  TurnEndedParams,
 } from "./protocol";
 
 export interface PendingAsk extends AskParams {
@@ -65,7 +66,7 @@ export interface ChatPushes {
   asks: PendingAsk[];
   chips: Chip[];
   reveal: string;
-  announce: string;
+  turnEnded: TurnEndedParams;
   focus: true;
 }
 
@@ -86,7 +87,8 @@ export interface ChatCalls {
   openPlace(place: string): void;
   preview(text: string, name: string): void;
   copy(text: string): void;
-  closeContext(): void;
+  /** Closes the context panel. If that is not open, and `mayStop`, it stops the turn. */
+  escape(mayStop: boolean): void;
 }
 
 export interface ContextView {

@@ -2,35 +2,29 @@
 
 import pytest
 
-from tests.editors.vscode.workbench import open_workbench
-from tests.rig.sandbox import Sandbox
-from ullage.scripted import ScriptedModel
+from tests.editors.vscode.workbench import scratch_workbench
 
 CART = "def total(items, discount):\n    subtotal = sum(items)\n    return subtotal - discount\n"
 
 
 @pytest.fixture(scope="package")
-def model():
-    with ScriptedModel() as running:
-        yield running
+def window():
+    with scratch_workbench("claude", "codex", "openai") as (code, model):
+        sandbox = code.sandbox
+        sandbox.write(sandbox.workspace / "src/cart.py", CART)
+        sandbox.write(sandbox.workspace / "broken.json", '{"a": }')
+        sandbox.write(".config/ullage/skills/review.md", "Look for rounding faults.")
+        yield code, model
 
 
-@pytest.fixture(scope="package")
-def window(model, tmp_path_factory):
-    sandbox = Sandbox(tmp_path_factory.mktemp("box"))
-    sandbox.save_settings(sandbox.settings(model, "claude", "codex", "openai"))
-    sandbox.write(sandbox.workspace / "src/cart.py", CART)
-    sandbox.write(sandbox.workspace / "broken.json", '{"a": }')
-    sandbox.write(".config/ullage/skills/review.md", "Look for rounding faults.")
-    try:
-        with open_workbench(sandbox) as workbench:
-            yield workbench
-    finally:
-        sandbox.close()
+@pytest.fixture
+def model(window):
+    return window[1]
 
 
 @pytest.fixture
 def code(window):
-    yield window
-    window.page.keyboard.press("Escape")
-    window.set_settings({})
+    workbench = window[0]
+    yield workbench
+    workbench.page.keyboard.press("Escape")
+    workbench.set_settings({})

@@ -102,7 +102,7 @@ def test_the_queue_waits_after_stop_and_the_pickers_reach_the_agent(code, model)
     expect(queued).to_have_text(["dropped one", "kept one"])
     queued.first.get_by_role("button").click()
     expect(queued).to_have_text(["kept one"])
-    code.button("Stop").click()
+    code.prompt.press("Escape")
     code.button("Resume").click()
     code.finishes("Got to it.")
     assert "dropped one" not in model.turns[-1].text

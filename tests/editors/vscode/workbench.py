@@ -4,21 +4,25 @@ import re
 import shlex
 import socket
 import subprocess
+import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
-from tests.rig.sandbox import kill, require
+from tests.rig.sandbox import Sandbox, kill, require
 from tests.rig.sources import BIN, ROOT
 from tests.rig.waiting import PATIENCE, source_of
+from ullage.scripted import ScriptedModel
 
 QUIET = {
     "chat.disableAIFeatures": True,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "always",
     "telemetry.telemetryLevel": "off",
     "update.mode": "none",
     "window.title": "${rootName}",
@@ -50,7 +54,7 @@ def code_server(sandbox):
     subprocess.run([*program, "--install-extension", vsix], env=env, check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         host, port = free.getsockname()
-    serve = ["--auth", "none", "--bind-addr", f"{host}:{port}", "--disable-workspace-trust"]
+    serve = ["--auth", "none", "--bind-addr", f"{host}:{port}"]
     with subprocess.Popen([*program, *serve], env=env, stdout=subprocess.DEVNULL) as process:
         try:
             wait_for(lambda: _listening(host, port))
@@ -73,8 +77,7 @@ def wait_for(condition):
 
 
 @contextmanager
-def open_workbench(sandbox, scale=1):
-    require("node", "vscode-packages", "code-server", "chromium")
+def open_workbench(sandbox, scale):
     expect.set_options(timeout=PATIENCE * 1000)
     with code_server(sandbox) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BIN / "chromium", env=sandbox.env)
@@ -86,10 +89,25 @@ def open_workbench(sandbox, scale=1):
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(address)
         workbench = Workbench(page, sandbox)
+        workbench.trust_folder()
         workbench.view_icon.click()
         expect(workbench.chat.get_by_role("heading", name="Start a chat")).to_be_visible()
         yield workbench
         browser.close()
+
+
+@contextmanager
+def scratch_workbench(*agents, scale=1):
+    """A window whose agents talk to a scripted model, with all its files in a temporary folder."""
+    require("node", "vscode-packages", "code-server", "chromium")
+    with (
+        tempfile.TemporaryDirectory(prefix="box", ignore_cleanup_errors=True) as root,
+        closing(Sandbox(Path(root))) as sandbox,
+        ScriptedModel() as model,
+    ):
+        sandbox.save_settings(sandbox.settings(model, *agents))
+        with open_workbench(sandbox, scale) as workbench:
+            yield workbench, model
 
 
 class Workbench:
@@ -114,6 +132,12 @@ class Workbench:
     def frame(self):
         """The chat's frame itself, for running scripts in."""
         return self.chat.locator("body").element_handle().owner_frame()
+
+    def trust_folder(self):
+        trust = self.page.get_by_role("button", name="Yes, I trust the authors")
+        expect(trust).to_be_visible()
+        assert not self.view_icon.count(), "The extension runs in a folder that is not trusted."
+        trust.click()
 
     def run(self, title):
         self._type_in_picker(f">{title}")
@@ -168,6 +192,13 @@ class Workbench:
     def open_panel(self):
         self.button("Context").first.click()
         expect(self.panel.get_by_role("heading", level=1)).to_be_visible()
+
+    def set_side_bar_width(self, width):
+        box = self.page.locator(".part.sidebar").bounding_box()
+        self.page.mouse.move(box["x"] + box["width"], 300)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + width, 300)
+        self.page.mouse.up()
 
     def reload(self):
         with self.page.expect_navigation():

@@ -25,7 +25,8 @@ function entry(session: SessionEntry, chats: Chats): QuickPickItem & { session: 
     description: withoutIcons(
       `${session.provider} · ${status?.label ?? relativeTime(session.updated)}`,
     ),
-    iconPath: new ThemeIcon((status && activityIcon(status)) ?? resting),
+    // In a quick pick an icon would spin off its centre.
+    iconPath: new ThemeIcon((status && activityIcon(status))?.replace("~spin", "") ?? resting),
     buttons: BUTTONS,
     session,
   };

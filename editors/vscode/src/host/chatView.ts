@@ -5,6 +5,7 @@ import type { ChatCalls, ChatPushes } from "../messages";
 import type { Snapshot } from "../protocol";
 import type { Asks } from "./asks";
 import type { Chat, Chats } from "./chats";
+import type { ContextPanel } from "./contextPanel";
 import { openPlace, preview } from "./documents";
 import type { Drafts } from "./drafts";
 import { Mentions } from "./mentions";
@@ -27,7 +28,7 @@ export class ChatView implements WebviewViewProvider {
     private readonly chats: Chats,
     private readonly asks: Asks,
     private readonly drafts: Drafts,
-    private readonly closeContext: () => void,
+    private readonly panel: ContextPanel,
   ) {
     chats.onDidShow((snapshot) => this.drawScreen(snapshot));
     chats.onDidChange(() => this.drawChanges());
@@ -36,8 +37,8 @@ export class ChatView implements WebviewViewProvider {
     server.on("ullage/chat", (change) => {
       if (this.isActive(change.sessionId)) this.page?.push("thread", change);
     });
-    server.on("ullage/turnEnded", ({ sessionId, outcome, error }) => {
-      if (this.isActive(sessionId)) this.page?.push("announce", error ?? `Turn ${outcome}.`);
+    server.on("ullage/turnEnded", (ending) => {
+      if (this.isActive(ending.sessionId)) this.page?.push("turnEnded", ending);
     });
   }
 
@@ -79,7 +80,7 @@ export class ChatView implements WebviewViewProvider {
   }
 
   private handlers(): Handlers<ChatCalls> {
-    const { server, chats, asks, drafts } = this;
+    const { server, chats, asks, drafts, panel } = this;
     const mentions = new Mentions(server);
     return {
       ready: async () => {
@@ -106,7 +107,10 @@ export class ChatView implements WebviewViewProvider {
       openPlace,
       preview,
       copy: (text) => env.clipboard.writeText(text),
-      closeContext: this.closeContext,
+      escape: async (mayStop) => {
+        if (panel.isOpen) panel.close();
+        else if (mayStop && chats.active?.status.busy) await commands.executeCommand("ullage.stop");
+      },
     };
   }
 

@@ -31,6 +31,10 @@ export class ContextPanel implements WebviewPanelSerializer {
     });
   }
 
+  get isOpen(): boolean {
+    return Boolean(this.open);
+  }
+
   show(): void {
     if (this.open) this.open.editor.reveal();
     else this.adopt(window.createWebviewPanel(ContextPanel.id, "Context", ViewColumn.Beside));

@@ -15,7 +15,9 @@ export class Drafts {
   constructor(
     private readonly server: Server,
     private readonly memory: Memento,
-  ) {}
+  ) {
+    server.on("ullage/deleted", ({ sessionId }) => this.discard(sessionId));
+  }
 
   text(sessionId: string): string {
     return this.memory.get(`draft.${sessionId}`, "");

@@ -18,7 +18,7 @@ export function activate({ extensionUri, workspaceState, subscriptions }: Extens
   const chats = new Chats(server, workspaceState);
   const drafts = new Drafts(server, workspaceState);
   const panel: ContextPanel = new ContextPanel(extensionUri, chats, (id) => view.reveal(id));
-  const view = new ChatView(extensionUri, server, chats, asks, drafts, () => panel.close());
+  const view = new ChatView(extensionUri, server, chats, asks, drafts, panel);
   noticeHiddenChats(server, chats, asks, view);
   running = server;
 

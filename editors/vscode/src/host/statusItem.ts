@@ -10,8 +10,7 @@ import {
   ThemeIcon,
   window,
 } from "vscode";
-import { activityIcon } from "../icons";
-import type { Meter } from "../protocol";
+import { activityIcon, meterIcon } from "../icons";
 import { noteWithTime } from "../wording";
 import type { Chats } from "./chats";
 import { withoutIcons } from "./inert";
@@ -21,12 +20,6 @@ const BACKGROUNDS = {
   warning: new ThemeColor("statusBarItem.warningBackground"),
   critical: new ThemeColor("statusBarItem.errorBackground"),
 };
-
-function meterIcon(meter: Meter): string {
-  if (meter.state === "unknown") return "circle-large-outline";
-  if (meter.state === "cleared") return "fold";
-  return meter.basis === "estimated" ? "color-mode" : "pie-chart";
-}
 
 export function showStatusItem(chats: Chats): Disposable {
   const item = window.createStatusBarItem("meter", StatusBarAlignment.Right, 100);

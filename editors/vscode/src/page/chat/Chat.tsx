@@ -1,6 +1,6 @@
 /** An open chat: header, thread, what waits for the user, and the prompt box. */
 
-import { activityIcon } from "../../icons";
+import { activityIcon, meterIcon } from "../../icons";
 import { Icon, IconButton } from "../widgets";
 import { AskCard } from "./AskCard";
 import { Composer } from "./Composer";
@@ -40,13 +40,11 @@ function Header({ chat }: Props) {
         aria-label={`Context: ${meter.text}`}
         onClick={() => act("run", "showContext")}
       >
-        <svg
-          viewBox="0 0 16 16"
-          class={meter.percent === undefined ? "unknown" : ""}
-          aria-hidden="true"
-        >
-          <circle cx="8" cy="8" r="6" />
-          {meter.percent !== undefined && (
+        {meter.percent === undefined ? (
+          <Icon name={meterIcon(meter)} />
+        ) : (
+          <svg viewBox="0 0 16 16" aria-hidden="true">
+            <circle cx="8" cy="8" r="6" />
             <circle
               cx="8"
               cy="8"
@@ -54,8 +52,8 @@ function Header({ chat }: Props) {
               pathLength={100}
               stroke-dasharray={`${meter.percent} 100`}
             />
-          )}
-        </svg>
+          </svg>
+        )}
         Context
       </button>
     </header>

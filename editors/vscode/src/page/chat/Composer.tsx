@@ -63,7 +63,7 @@ export function Composer({ chat }: { chat: OpenChat }) {
     if (event.isComposing || event.shiftKey || event.altKey) return;
     const move = (by: number) =>
       setChosen((selected + by + suggestions.length) % suggestions.length);
-    const { lastPrompt } = chat.transcript;
+    const lastPrompt = chat.transcript.latest("user")?.text;
     const actions: Record<string, (() => unknown) | undefined> = suggestion
       ? {
           ArrowDown: () => move(1),

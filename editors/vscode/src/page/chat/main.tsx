@@ -4,6 +4,8 @@ import { focusPrompt } from "./Composer";
 import { act, announcement, failure, host, OpenChat, report, screen } from "./state";
 import { ProblemView, Welcome } from "./Welcome";
 
+const SPOKEN_LENGTH = 1000;
+
 function Screen() {
   const shown = screen.value;
   if (shown instanceof OpenChat) return <Chat key={shown.id} chat={shown} />;
@@ -56,15 +58,19 @@ host.listen({
     if (document.activeElement?.closest(".ask")) focusPrompt();
   }),
   reveal: inChat((chat, itemId) => chat.transcript.reveal(itemId).catch(report)),
-  announce: (text) => {
+  turnEnded: inChat((chat, { outcome, error }) => {
+    const last = chat.transcript.latest();
+    const reply = outcome === "completed" && last?.kind === "assistant" ? last.text : "";
+    const text = error ?? `Turn ${outcome}. ${reply.slice(0, SPOKEN_LENGTH)}`;
     // A live region speaks only when it changes, and two turns may end alike.
     announcement.value = text === announcement.peek() ? `${text}\u00a0` : text;
-  },
+  }),
   focus: focusSoon,
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") act("closeContext");
+  if (event.key === "Escape" && !event.isComposing && !event.repeat)
+    act("escape", document.activeElement?.id === "prompt");
 });
 
 mount(

@@ -36,8 +36,8 @@ export class Transcript {
     return this.end === this.items.length;
   }
 
-  get lastPrompt(): string | undefined {
-    return this.items.findLast((item) => item.peek().kind === "user")?.peek().text;
+  latest(kind?: Item["kind"]): Item | undefined {
+    return this.items.findLast((item) => !kind || item.peek().kind === kind)?.peek();
   }
 
   apply({ item, append }: ChatParams): void {

@@ -10,23 +10,27 @@ export const colorClass = (color: number) => `color-${color % PALETTE_SIZE}`;
 
 function Legend({ marks, rows }: { marks: Mark[]; rows: Row[] }) {
   return (
-    <ul class="legend">
-      {rows.map(
-        ({ color, label, value, exact }) =>
-          color !== undefined && (
-            <li title={exact}>
-              <span class={`swatch ${colorClass(color)}`} />
-              {label} {value}
-            </li>
-          ),
-      )}
-      {marks.map(({ kind, label }) => (
-        <li>
-          <span class={`mark ${kind}`} />
-          {label}
-        </li>
-      ))}
-    </ul>
+    <figcaption>
+      <ul class="legend">
+        {rows.map(
+          ({ color, label, value, exact }) =>
+            color !== undefined && (
+              <li title={exact}>
+                <span class={`swatch ${colorClass(color)}`} />
+                {label} <b>{value}</b>
+              </li>
+            ),
+        )}
+      </ul>
+      <ul class="legend">
+        {marks.map(({ kind, label }) => (
+          <li>
+            <span class={`mark ${kind}`} />
+            {label}
+          </li>
+        ))}
+      </ul>
+    </figcaption>
   );
 }
 

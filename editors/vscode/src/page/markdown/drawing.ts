@@ -4,6 +4,8 @@ import { blocksOf, draw } from "./html";
 import { pieceAt, START } from "./pieces";
 
 const FRAME_BUDGET_MS = 6;
+/** Text that moves more often reads no better, and the discarded elements make long collections. */
+const REST_MS = 50;
 
 const behind = new Set<Drawing>();
 let spentMs = 0;
@@ -32,6 +34,7 @@ function work(): void {
 export class Drawing {
   private text = "";
   private cursor = START;
+  private resting?: number;
   /** The blocks of the last piece, which more text may still change. */
   private open: { raw: string; element: Element }[] = [];
 
@@ -40,16 +43,28 @@ export class Drawing {
   show(text: string): void {
     if (!text.startsWith(this.text)) {
       this.root.replaceChildren();
+      clearTimeout(this.resting);
+      this.resting = undefined;
       this.cursor = START;
       this.open = [];
     }
     this.text = text;
-    behind.add(this);
-    work();
+    if (this.resting === undefined) this.catchUp();
   }
 
   stop(): void {
+    clearTimeout(this.resting);
     behind.delete(this);
+  }
+
+  private catchUp(): void {
+    const { text } = this;
+    this.resting = setTimeout(() => {
+      this.resting = undefined;
+      if (this.text !== text) this.catchUp();
+    }, REST_MS);
+    behind.add(this);
+    work();
   }
 
   /** Draws one piece, and says whether there is another. */
