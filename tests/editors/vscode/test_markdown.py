@@ -90,3 +90,14 @@ def test_blocks_longer_than_a_piece_come_out_whole(code, model):
     expect(reply.get_by_text("That is all.")).to_be_in_viewport()
     reply.get_by_role("button", name="Copy code").click()
     code.expect_clipboard(source)
+
+
+def test_text_that_defeats_the_parser_is_still_shown(code, model):
+    unbroken = "x" + "\N{OIL DRUM}" * 3000
+    model.on("nest deeply", Reply(">" * 3900 + " Deep down."))
+    model.on("without a gap", Reply(unbroken))
+    code.new_chat("openai")
+    code.converse("nest deeply", "Deep down.")
+    code.send("without a gap")
+    paragraphs = code.items("assistant").last.locator("p")
+    expect(paragraphs).to_have_text([unbroken[:2000], unbroken[2000:]])

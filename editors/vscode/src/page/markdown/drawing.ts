@@ -69,6 +69,20 @@ export class Drawing {
 
   /** Draws one piece, and says whether there is another. */
   step(): boolean {
+    try {
+      return this.drawPiece();
+    } catch {
+      // marked overflows the stack on very deep nesting. The rest is then shown as it is.
+      for (const { element } of this.open) element.remove();
+      const element = Object.assign(document.createElement("p"), { className: "raw" });
+      element.textContent = this.text.slice(this.cursor.offset);
+      this.root.append(element);
+      this.open = [{ raw: "", element }];
+      return false;
+    }
+  }
+
+  private drawPiece(): boolean {
     const { source, next } = pieceAt(this.text, this.cursor);
     const blocks = blocksOf(source);
     for (const { element } of this.open.slice(blocks.length)) element.remove();

@@ -37,7 +37,8 @@ export function pieceAt(text: string, cursor: Cursor): { source: string; next?: 
   const gap = ["\n", " "]
     .map((separator) => source.lastIndexOf(separator) + 1)
     .find((at) => at > reopening.length);
-  const at = gap ?? source.length;
+  // Without a gap, any place will do but the middle of a surrogate pair.
+  const at = gap ?? source.replace(/[\ud800-\udbff]$/, "").length;
   return cut(at, openLines(source.slice(0, at), last).slice(0, PIECE_LENGTH));
 }
 
