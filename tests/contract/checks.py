@@ -3,7 +3,7 @@
 import pytest
 
 from tests.rig.agents import PROFILES
-from ullage.scripted import Reply
+from ullage.scripted import Reply, Shell
 
 SENTINEL = "[Context sentinel]"
 REPLAY = "</conversation_history>"
@@ -54,3 +54,16 @@ async def fill(rig, chat, agent, occupancy):
         rig.model.on(prompt := f"Go on with part {n} of the task.", reply)
         await chat.send(prompt)
     return await meter_agrees(chat, agent, rig.model.turns[-1])
+
+
+async def growth_is_explained(rig, chat):
+    """In a new chat, the panel sets each true growth beside the call that caused it."""
+    steps = Shell("echo small", 2_000), Shell("echo large", 30_000), Reply("Done.", cached=0.9)
+    rig.model.on("Run both", *steps)
+    await chat.send("Run both.")
+    first, second, third = (request.total for request in rig.model.turns)
+    await chat.meter_shows(used=third)
+    small, large = (tool["id"] for tool in chat.items("tool"))
+    rows = [row for row in chat.section("growth")["rows"] if "itemId" in row]
+    listed = [(row["tokens"], row["itemId"]) for row in rows]
+    assert listed == [(third - second, large), (second - first, small)]

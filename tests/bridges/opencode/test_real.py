@@ -8,7 +8,7 @@ import json
 import httpx
 import pytest
 
-from tests.contract.checks import SENTINEL, answers
+from tests.contract.checks import SENTINEL, answers, growth_is_explained
 from tests.rig.agents.opencode import CONFIG
 from tests.rig.sandbox import kill
 from tests.rig.server import RequestError
@@ -55,18 +55,8 @@ def subagent(prompt):
 
 
 async def test_the_meter_counts_cache_once_and_never_the_summariser(rig):
-    steps = Shell("echo small", 2_000), Shell("echo large", 30_000), Reply("Done.")
-    rig.model.on("Run both", *steps)
     chat = await rig.chat("opencode")
-    await chat.send("Run both.")
-    first, second, third = (request.total for request in rig.model.turns)
-    await chat.meter_shows(used=third)
-    small, large = (tool["id"] for tool in chat.items("tool"))
-    rows = [row for row in chat.section("growth")["rows"] if "itemId" in row]
-    assert [(row["tokens"], row["itemId"]) for row in rows] == [
-        (third - second, large),
-        (second - first, small),
-    ]
+    await growth_is_explained(rig, chat)
 
     rig.model.on("Fill", Reply("Yes.", input_tokens=169_999))
     rig.model.on_summary(Reply("In short.", input_tokens=172_000))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.contract.checks import REPLAY, SENTINEL, answers
+from tests.contract.checks import REPLAY, SENTINEL, answers, growth_is_explained
 from tests.rig.agents.pi import FOLDER
 from tests.rig.server import RequestError
 from ullage.scripted import Call, Hold, Reply, Shell
@@ -29,20 +29,7 @@ async def two_long_turns(rig, chat, occupancy):
 
 
 async def test_growth_is_set_beside_the_calls_that_caused_it(rig):
-    steps = Shell("echo small", 2_000), Shell("echo large", 30_000), Reply("Done.", cached=0.9)
-    rig.model.on("Run both", *steps)
-    chat = await rig.chat("pi")
-
-    await chat.send("Run both.")
-
-    first, second, third = (request.total for request in rig.model.turns)
-    await chat.meter_shows(used=third)
-    small, large = (tool["id"] for tool in chat.items("tool"))
-    rows = [row for row in chat.section("growth")["rows"] if "itemId" in row]
-    assert [(row["tokens"], row["itemId"]) for row in rows] == [
-        (third - second, large),
-        (second - first, small),
-    ]
+    await growth_is_explained(rig, await rig.chat("pi"))
 
 
 async def test_edits_ask_with_their_diff_and_modes_ask_less(rig):

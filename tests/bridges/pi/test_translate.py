@@ -120,7 +120,7 @@ def test_a_failed_compaction_has_no_boundary():
         ("No API key found for lab.\n\nSee /some/docs", "login", "for lab.\nRun `pi`"),
         ('402: {"message":"no credit"}', "quota", "402: no credit"),
         ('400: {"message":"too big","code":"context_length_exceeded"}', "overflow", "too big"),
-        ("Context overflow: 429 tokens over the context window", "overflow", "429 tokens"),
+        ("The prompt is too long: 429 tokens over", "overflow", "429 tokens"),
         ("Connection error. {not json", None, "Connection error. {not json"),
     ],
 )

@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ullage.bridges.causes import cause_of
 from ullage.bridges.pi.tools import describe
 from ullage.bridges.rpc import Json, decode
 from ullage.bridges.tally import Tally
-from ullage.domain.errors import cause_of_status
 from ullage.domain.events import (
     Boundary,
     CompactionFailed,
     CompactionStarted,
     ContextCleared,
     Event,
-    FailureCause,
     ModelResolved,
     Notice,
     Occupancy,
@@ -29,8 +28,7 @@ from ullage.domain.events import (
 )
 
 _STATUS = re.compile(r"\b([45]\d\d)\b(?! tokens)")
-_TOO_LONG = re.compile(r"too long|context.(length|window|size)", re.IGNORECASE)
-_NO_LOGIN = re.compile("No API key|Authentication failed|No model selected")
+_NO_LOGIN = re.compile("No API key|No model selected")
 _DRAFTING = "Pi is writing a tool call"
 
 
@@ -40,13 +38,13 @@ def model_id(model: Json) -> str:
 
 def failure(message: str) -> TurnEnded:
     """Pi gives a model's error as one string, with the HTTP status near its start."""
-    status, is_too_long = _STATUS.search(message[:60]), _TOO_LONG.search(message)
+    status = _STATUS.search(message[:60])
+    cause = cause_of(message, int(status[1]) if status else None)
     message = _readable(message)
-    cause: FailureCause | None = cause_of_status(int(status[1])) if status else None
     if cause == "login" or _NO_LOGIN.search(message):
         first_line = message.partition("\n")[0]
         return TurnEnded("failed", f"{first_line}\nRun `pi` in a terminal and use /login.", "login")
-    return TurnEnded("failed", message, cause or ("overflow" if is_too_long else None))
+    return TurnEnded("failed", message, cause)
 
 
 def _readable(error: str) -> str:
