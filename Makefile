@@ -1,5 +1,7 @@
 # Every target does its own set-up, into .venv and .tools. ARGS goes to pytest or the benchmark.
 PYTHON ?= python3
+# More than the cores of a small machine, because the tests spend much of their time waiting.
+JOBS ?= 3
 VENV := .venv/bin
 SEALED := $(VENV)/python -m tests.rig.seal
 
@@ -9,7 +11,7 @@ demo: .venv/installed
 	@$(VENV)/ullage demo
 
 test: tools
-	$(SEALED) pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(SEALED) pytest --numprocesses $(JOBS) --dist loadgroup $(ARGS)
 
 # One process and no installs: make quick ARGS="tests/contract -k codex -x"
 quick:
