@@ -2,6 +2,7 @@
 
 import json
 
+from tests.bridges.panel import picker
 from ullage.scripted import Call, Failure, Hold, Reply, Shell
 
 SENTINEL = "[Context sentinel]"
@@ -88,8 +89,7 @@ async def test_questions_and_plans_are_put_to_the_user(rig):
     assert '"Staves?"="Oak"' in answers
     assert "Copper" in answers
     assert "approved" in approval
-    mode = next(picker for picker in chat.controls["pickers"] if picker["id"] == "mode")
-    assert mode["current"] == "default"
+    assert picker(chat, "mode")["current"] == "default"
 
 
 async def test_a_long_attachment_arrives_whole_and_expands_no_mention(rig):
@@ -154,3 +154,15 @@ async def test_a_model_switch_keeps_the_session_and_the_users_settings(rig):
     assert "keep the fish" in rig.model.summaries[0].text
     assert chat.items("error")[0]["action"] == "handoff"
     assert (rig.sandbox.home / ".grok/config.toml").read_text() == config
+
+
+async def test_a_failed_automatic_compaction_lets_the_turn_go_on(rig):
+    rig.model.on_summary(Failure(400, "no summary today"))
+    rig.model.on("Fill", Reply(calls=[Shell("echo one")], fill_to=175_000), Reply("Finished."))
+    chat = await rig.chat("grok")
+
+    await chat.send("Fill it.")
+
+    assert chat.compactions == [("started", "automatic"), ("failed", "automatic")]
+    assert "cleared" not in [meter["state"] for meter in chat.meters]
+    await chat.meter_shows(used=rig.model.turns[-1].total)

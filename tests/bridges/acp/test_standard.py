@@ -15,14 +15,17 @@ from tests.bridges.acp.recordings import (
     turn,
     update,
 )
+from tests.bridges.panel import picker
+from tests.contract.checks import growth_is_explained
 from ullage.scripted import Call, Failure, Hold, Reply
 
 COMMANDS = update("available_commands_update", availableCommands=[{"name": "compact"}])
 READING = update("usage_update", used=90_000, size=200_000)
 
 
-def pickers(chat):
-    return {picker["id"]: picker for picker in chat.controls["pickers"]}
+@pytest.mark.parametrize("agent", ["acp", "grok"])
+async def test_each_growth_stands_beside_the_call_that_caused_it(rig, agent):
+    await growth_is_explained(rig, await rig.chat(agent))
 
 
 async def test_an_edit_asks_with_its_diff_until_another_mode_is_picked(rig):
@@ -33,7 +36,7 @@ async def test_an_edit_asks_with_its_diff_until_another_mode_is_picked(rig):
     chat = await rig.chat("acp")
 
     await chat.send("Write the first.")
-    assert pickers(chat)["mode"]["current"] == "default"
+    assert picker(chat, "mode")["current"] == "default"
     await chat.call("configure", mode="acceptEdits", effort="low")
     await chat.send("Write the second.")
 
@@ -45,7 +48,7 @@ async def test_an_edit_asks_with_its_diff_until_another_mode_is_picked(rig):
 
     chat = await rig.reopen(chat)
     await chat.send("Hello again.")
-    assert [pickers(chat)[name]["current"] for name in ("mode", "effort")] == ["acceptEdits", "low"]
+    assert [picker(chat, name)["current"] for name in ("mode", "effort")] == ["acceptEdits", "low"]
 
 
 async def test_a_question_is_answered(rig):

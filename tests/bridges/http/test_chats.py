@@ -2,6 +2,7 @@
 
 import json
 
+from tests.bridges.panel import picker
 from ullage.scripted import Reply
 
 
@@ -12,10 +13,6 @@ def offer(rig, **windows):
 
 def choosing(model, **more):
     return {"providers": {"openai": {"model": model, **more}}}
-
-
-def model_picker(chat):
-    return next(picker for picker in chat.controls["pickers"] if picker["id"] == "model")
 
 
 async def test_cached_tokens_fill_the_window_once(rig):
@@ -75,7 +72,7 @@ async def test_among_several_models_the_user_chooses(rig):
     ending = await chat.send("Anybody?", outcome="failed")
 
     assert "offers 2 models (one, two)" in ending["error"]
-    assert [choice["id"] for choice in model_picker(chat)["choices"]] == ["one", "two"]
+    assert [choice["id"] for choice in picker(chat, "model")["choices"]] == ["one", "two"]
     await chat.call("switch", model="two")
     await chat.send("You, then.")
     assert [request.model for request in rig.model.turns] == ["two"]
