@@ -56,3 +56,10 @@ def test_the_forecast_needs_three_turns_and_some_growth():
     assert Growth(turn_ends=(10, 20)).turns_until(100, 20) is None
     assert Growth(turn_ends=(30, 20, 30)).turns_until(100, 30) is None
     assert Growth(turn_ends=(10, 15, 30)).turns_until(100, 30) == 7
+
+
+def test_naming_a_call_late_does_not_count_it_again():
+    state = run(request("a", 100), *["Tool call"] * 10)
+    for item in range(1, 11):
+        state = growth.rename_cause(state, Cause(item, "shell", f"make {item}"))
+    assert (state.tools.count, state.tools.first[0].label) == (10, "make 1")

@@ -67,6 +67,7 @@ def act(text):
     elif text.isdecimal():
         update("usage_update", used=int(text), size=100_000)
     elif text == "crash":
+        subprocess.Popen([sys.executable, "-c", STUBBORN])  # it keeps the output open
         sys.exit("the last words")
     elif text == "torrent":
         for n in range(600):
@@ -91,7 +92,11 @@ def main():
             case "initialize":
                 result = {"protocolVersion": 1, "agentCapabilities": {"loadSession": True}}
             case "session/new":
-                result = {"sessionId": "s"}
+                modes = [{"id": name, "name": name} for name in ("default", "plan")]
+                result = {
+                    "sessionId": "s",
+                    "modes": {"currentModeId": "default", "availableModes": modes},
+                }
             case "session/prompt":
                 if not act(message["params"]["prompt"][-1]["text"]):
                     waiting = message["id"]

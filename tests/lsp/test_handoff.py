@@ -227,11 +227,20 @@ async def test_a_switch_to_a_window_that_is_too_small_asks_first(rig, answer):
     (ask,) = chat.server.asks
     assert ask["detail"] == "It holds 600k tokens, and that model takes 200k."
     assert result == {"switched": answer != "cancel"}
-    if answer == "compact":
+    await chat.prompt("Go on.", queue=True)
+    for _ in range(1 + (answer == "compact")):
         await chat.ended()
-    request = await answers(rig, chat, "Go on.")
+    request = rig.model.turns[-1]
     summarisers = {"cancel": [], "compact": ["claude-opus-5-6"], "handoff": ["claude-haiku-4-5"]}
     assert [each.model for each in rig.model.summaries] == summarisers[answer]
     assert request.model == ("claude-opus-5-6" if answer == "cancel" else "claude-haiku-4-5")
     assert (request.input_tokens > 200_000) == (answer == "cancel")
     await chat.meter_shows(used=request.total, window=windows[request.model])
+
+
+async def test_the_summary_is_written_by_the_model_that_is_chosen_now(rig):
+    chat = await rig.chat("openai")
+    await chat.send("Hello.")
+    await chat.call("switch", model="second")
+    await chat.compact()
+    assert [request.model for request in rig.model.summaries] == ["second"]

@@ -1,12 +1,13 @@
 """Agents that misbehave, and servers that end badly."""
 
+import asyncio
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from tests.lsp.checks import whole_thread
+from tests.lsp.checks import refused, whole_thread
 from tests.lsp.conftest import FAULTY
 from tests.rig.waiting import until
 
@@ -85,3 +86,11 @@ async def test_an_editor_that_stops_reading_blocks_nothing_and_misses_nothing(ri
     assert grown < 30 * 2**20, "36 MB of output went by"
     assert chat.items() == await whole_thread(follower)
     assert chat.status["state"] == "idle"
+
+
+async def test_a_change_of_mode_that_a_stuck_agent_never_answers_ends_with_the_agent(faulty):
+    chat = await faulty(stop=0.5)
+    await chat.prompt("stubborn")
+    await chat.shows("tool", "sleep 600")
+    await asyncio.gather(refused(chat.call("configure", mode="plan"), "agentFailed"), chat.stop())
+    await chat.send("hello")

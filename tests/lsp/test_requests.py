@@ -31,6 +31,8 @@ async def test_bad_requests_name_their_fault_and_the_chat_goes_on(rig):
     await refused(server.request("ullage/prompt"), "invalidParams", "sessionId", "text")
     await refused(chat.prompt(7), "invalidParams", "text")
     await refused(chat.prompt(" \n"), "invalidParams", "empty")
+    selection = [{"kind": "selection", "text": "x"}]
+    await refused(chat.prompt("/compact", attachments=selection), "invalidParams", "attachments")
     await refused(chat.call("history", before="x"), "invalidParams", "before")
     await refused(chat.call("configure", mode="wild"), "invalidParams", "wild")
     await refused(chat.prompt("é" * (4 * 2**20 + 1)), "tooLarge", "8 MB")

@@ -57,6 +57,8 @@ async def test_settings_apply_live_from_the_client_and_from_the_file(rig):
     server.notify("workspace/didChangeConfiguration", {"settings": {"ullage": server.settings}})
     await chat.meter_shows(percent=60, windowSource="setting")
 
+    for foreign in ({}, None, {"python": {"analysis": {}}}):
+        server.notify("workspace/didChangeConfiguration", {"settings": foreign})
     rig.sandbox.save_settings({"sentinel": {"thresholds": [50]}})
     await chat.shows("sentinel", "crossed 50%. Approximately 4k")
 

@@ -225,3 +225,41 @@ async def test_twenty_chats_stream_at_once_with_nothing_lost_or_crossed(rig):
             streamed[push["sessionId"]] += (push.get("append") or push["item"])["text"]
     assert list(streamed.values()) == ["".join(reply) for reply in replies]
     assert [chat.texts("assistant") for chat in chats] == [["".join(reply)] for reply in replies]
+
+
+async def test_stop_reaches_a_turn_that_the_agent_began_while_a_prompt_waited(rig):
+    chat = await rig.chat("claude")
+    background = Shell(
+        "until [ -e go ]; do sleep 0.05; done; touch gone", arguments={"run_in_background": True}
+    )
+    rig.model.on("Start it", background, Reply("Started.", stall=(first := Hold())))
+    rig.model.otherwise(Reply("On my own", stall=Hold()))
+    await chat.prompt("Start it.")
+    await chat.shows("assistant", "Started.")
+    (rig.workspace / "go").touch()
+    await until(lambda: (rig.workspace / "gone").exists())
+    await chat.prompt("Queued.", queue=True)
+    first.release()
+    await chat.ended()
+    await chat.shows("assistant", "On my own")
+
+    rig.model.otherwise(Reply("Fine."))
+    await chat.stop()
+    await chat.send("Are you there?", queue=True)
+    assert chat.items("assistant")[1]["state"] == "interrupted"
+    assert "Fine." in chat.texts("assistant")
+
+
+async def test_typing_warms_a_stored_chat_but_never_takes_it_from_another_window(rig):
+    chat = await rig.chat("codex")
+    await chat.send("Hello.")
+    other = await (await rig.serve("codex")).open(chat.id)
+    other.server.notify("ullage/warm", {"sessionId": chat.id})
+    await answers(rig, chat, "Still mine?")
+    assert not other.server.agents()
+
+    await chat.server.close()
+    other.server.notify("ullage/warm", {"sessionId": chat.id})
+    await other.server.until(lambda: other.states[-2:] == ["resuming", "idle"])
+    assert len(rig.model.turns) == 2
+    assert other.server.agents()

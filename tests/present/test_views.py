@@ -11,8 +11,11 @@ from ullage.domain.events import (
     Figure,
     Occupancy,
     Policy,
+    Quota,
+    QuotaWindow,
     WindowReported,
 )
+from ullage.domain.ledger import Ledger
 from ullage.domain.transcript import Item
 from ullage.domain.usage import Usage
 from ullage.present import numbers
@@ -128,3 +131,10 @@ def test_a_command_to_approve_hides_nothing():
     permission = Permission("Run", command="rm -r ~ \r\x1b[2Kecho \u202ehi")
     ask = ask_view("chat", "ask", Approval(permission, "this command", ()))
     assert ask.detail == r"rm -r ~ \r\x1b[2Kecho \u202ehi"
+
+
+def test_a_quota_is_unknown_once_its_window_has_reset():
+    windows = QuotaWindow("5 hours", 100, 1_000), QuotaWindow("Week", 93, 4_000_000_000)
+    _, panel = usage_views(Usage(ledger=Ledger(quota=Quota(windows))), [])
+    shown = [(row.value, row.severity) for row in panel.summary if row.id.startswith("quota")]
+    assert shown == [("unknown", None), ("93% used", "critical")]

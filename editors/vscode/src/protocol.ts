@@ -538,7 +538,8 @@ export interface SwitchParams {
 }
 export interface SwitchResult {
   /**
-   * False when the user was asked about a window that is too small, and cancelled.
+   * False when the user was asked about a window that is too small, and cancelled. If they
+   * chose to compact first, the model changes when that succeeds.
    */
   switched: boolean;
 }
@@ -578,6 +579,12 @@ export interface Skill {
   path: string;
 }
 export interface ClientNotifications {
+  /**
+   * Send it when the user starts to type a prompt, so that the agent is ready by the end of it.
+   */
+  "ullage/warm": {
+    params: SessionParams;
+  };
   /**
    * Send it whenever the set of unsaved files changes, so that an edit's prompt can warn.
    */

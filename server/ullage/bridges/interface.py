@@ -35,7 +35,8 @@ class Launch:
     """The agent's whole environment."""
     cwd: Path
     chosen: Mapping[Setting, str]
-    """The user's model, mode and effort. With no mode, shell commands and edits ask."""
+    """The user's model, mode and effort. With no mode, and none in the agent's own settings,
+    shell commands and edits ask."""
     resume_id: str | None = None
     disposable: bool = False
     """A summariser: `SUMMARISER_PROMPT`, no tools, nothing kept, one prompt taken verbatim."""

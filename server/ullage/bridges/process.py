@@ -1,7 +1,6 @@
 """A child process that speaks in lines, and that never outlives the server."""
 
 import itertools
-import re
 import secrets
 import subprocess
 import sys
@@ -15,9 +14,9 @@ from anyio import to_thread
 from anyio.abc import Process
 
 from ullage.bridges import reaper
+from ullage.bridges.lines import LineBuffer
 from ullage.domain.errors import AgentError, first_cause
 
-MAX_LINE_BYTES = 64 << 20
 _STDERR_BYTES = 4096
 _STDERR_LINES = 8
 _EXIT_SECONDS = 1.0
@@ -25,7 +24,6 @@ _READ_BYTES = 1 << 18
 _BURST_PAUSE_SECONDS = 0.002
 _BURST_LINES = 4
 _MARK = f"ULLAGE_AGENT_{secrets.token_hex(8).upper()}"
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _serials = itertools.count()
 
 
@@ -67,20 +65,13 @@ class Child:
     async def batches(self) -> AsyncIterator[list[bytes]]:
         """The lines of each read, split on LF alone. The end of output raises `death()`."""
         assert self._process.stdout is not None
-        partial = bytearray()
+        buffer = LineBuffer(self._title)
         while True:
             try:
                 chunk = await self._process.stdout.receive(_READ_BYTES)
             except (anyio.EndOfStream, anyio.ClosedResourceError):
                 raise await self.death() from None
-            *lines, rest = chunk.split(b"\n")
-            if len(partial) + len(lines[0] if lines else rest) > MAX_LINE_BYTES:
-                raise AgentError(f"{self._title} sent a line over {MAX_LINE_BYTES >> 20} MB.")
-            if lines:
-                lines[0] = bytes(partial) + lines[0]
-                partial.clear()
-            partial += rest
-            if lines:
+            if lines := buffer.feed(chunk):
                 yield lines
             if len(lines) >= _BURST_LINES:
                 # In a burst, one large read costs far less than many small ones.
@@ -96,7 +87,7 @@ class Child:
             how = "closed its output"
         else:
             how = f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
-        text = _COLOUR.sub("", self._stderr.decode(errors="replace")).strip()
+        text = self._stderr.decode(errors="replace").strip()
         return AgentError("\n".join([f"{self._title} {how}.", *text.splitlines()[-_STDERR_LINES:]]))
 
     async def _drain_stderr(self) -> None:
@@ -104,6 +95,12 @@ class Child:
         async for chunk in self._process.stderr:
             self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
         self._stderr_closed.set()
+
+    async def _watch(self, serial: str) -> None:
+        """A descendant that inherited its output would hide the agent's death, so end those."""
+        while self._process.returncode is None:  # noqa: ASYNC110 (`wait` also waits for the pipes)
+            await anyio.sleep(_EXIT_SECONDS)
+        await to_thread.run_sync(reaper.end_marked, _MARK, serial)
 
     async def _end(self, serial: str, exit_seconds: float) -> None:
         assert self._process.stdin is not None
@@ -141,6 +138,7 @@ async def run_child(
     try:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(child._drain_stderr)
+            tasks.start_soon(child._watch, serial)
             yield child
             tasks.cancel_scope.cancel()
     except ExceptionGroup as group:

@@ -154,6 +154,8 @@ class Billed:
     subagent: bool = False
     model: str | None = None
     """Where it is not the chat's own model."""
+    run: bool = False
+    """It sums an unknown number of requests, so its input is not the size of any."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,15 +80,17 @@ class Growth:
         return max(limit - used, 0) * (len(ends) - 1) // (ends[-1] - ends[0])
 
 
-def note_cause(growth: Growth, cause: Cause) -> Growth:
-    """Record a prompt or a tool call, or give one that is recorded its final label."""
+def rename_cause(growth: Growth, cause: Cause) -> Growth:
+    """Some agents name a call only after announcing it."""
 
-    def relabel(causes: Causes) -> Causes:
+    def renamed(causes: Causes) -> Causes:
         first = tuple(cause if known.item == cause.item else known for known in causes.first)
         return replace(causes, first=first)
 
-    if any(known.item == cause.item for known in growth.before.first + growth.tools.first):
-        return replace(growth, before=relabel(growth.before), tools=relabel(growth.tools))
+    return replace(growth, before=renamed(growth.before), tools=renamed(growth.tools))
+
+
+def note_cause(growth: Growth, cause: Cause) -> Growth:
     new = Causes((cause,), 1)
     if cause.kind != "prompt":
         return replace(growth, tools=growth.tools + new)

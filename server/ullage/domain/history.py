@@ -36,6 +36,8 @@ class History:
 
 def note_request(history: History, reading: Reading, window: int | None) -> History:
     refines = reading.request == history.request
+    if refines and reading.basis == "estimated" and not history.points[-1].estimated:
+        return history
     number = history.requests + (not refines)
     point = Point(number, reading.tokens, window, reading.basis == "estimated", history.landmark)
     points, stride = history.points, history.stride

@@ -23,6 +23,8 @@ class Spend:
     """US dollars, worked out from list prices."""
     unpriced: int = 0
     """Requests that neither figure covers."""
+    runs: int = 0
+    """How many of `requests` stand for an unknown number."""
 
     @property
     def cost(self) -> float | None:
@@ -51,7 +53,7 @@ def note_bill(ledger: Ledger, bill: Billed, list_price: float | None, covered: b
     if bill.subagent:
         spend = Spend(subagent_requests=1, subagent_tokens=bill.input + bill.output)
     else:
-        spend = Spend(1, bill.input, bill.output, bill.cache_read)
+        spend = Spend(1, bill.input, bill.output, bill.cache_read, runs=int(bill.run))
     if covered:
         pass
     elif bill.cost is not None:

@@ -22,7 +22,8 @@ class Listing:
     rates: tuple[Rates, ...] = ()
 
     def price(self, bill: Billed) -> float | None:
-        reached = [rates for rates in self.rates if bill.input > rates.above] or self.rates[:1]
+        size = 0 if bill.run else bill.input
+        reached = [rates for rates in self.rates if size > rates.above] or self.rates[:1]
         if not reached:
             return None
         rates = reached[-1]

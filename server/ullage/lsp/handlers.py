@@ -40,6 +40,7 @@ class Handlers:
         connection.serve(methods.DELETE, self._delete)
         connection.serve(methods.EXPORT, self._export)
         connection.serve(methods.SKILLS, self._skills)
+        connection.serve(methods.WARM, self._warm)
         connection.serve(methods.UNSAVED, self._unsaved)
 
     def _providers(self, _: Empty) -> requests.ProvidersResult:
@@ -141,6 +142,9 @@ class Handlers:
         named += [(path.parent.name, path) for path in folder.glob("*/SKILL.md")]
         skills = [requests.Skill(name=line(name), path=str(path)) for name, path in sorted(named)]
         return requests.SkillsResult(skills=skills, folder=str(folder))
+
+    def _warm(self, params: requests.SessionParams) -> None:
+        self._workspace.spawn(self._chats.get(params.session_id).expect_prompt)
 
     def _unsaved(self, params: requests.UnsavedParams) -> None:
         self._workspace.unsaved = frozenset(Path(path).resolve() for path in params.paths)

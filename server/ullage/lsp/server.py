@@ -21,6 +21,7 @@ from ullage.lsp.stdio import on_loop
 from ullage.protocol.base import PROTOCOL_VERSION
 from ullage.sessions.chats import Chats
 from ullage.sessions.workspace import Workspace
+from ullage.settings import Settings
 
 _WATCH_SECONDS = 0.25
 
@@ -76,10 +77,12 @@ class Server:
         }
 
     def _did_change_configuration(self, params: Json) -> None:
-        settings = params.get("settings")
-        self._configure(
-            None if settings is None else _table(_table(settings).get("ullage", settings))
-        )
+        # Generic clients send this empty, or with other servers' settings, which changes nothing.
+        settings = _table(_table(params).get("settings"))
+        if "ullage" in settings:
+            self._configure(_table(settings["ullage"]))
+        elif settings.keys() & Settings.model_fields.keys():
+            self._configure(settings)
 
     def _shutdown(self, _: object) -> None:
         self._shut_down = True

@@ -1,5 +1,8 @@
 """The panel's account of cost, quota and counters."""
 
+import time
+
+from ullage.domain.events import QuotaWindow
 from ullage.domain.ledger import Ledger, Spend
 from ullage.present.meter import severity
 from ullage.present.numbers import about, counted, dollars, fraction, percent
@@ -28,19 +31,22 @@ def cost_row(name: str, label: str, spend: Spend) -> Row | None:
 
 
 def quota_rows(ledger: Ledger) -> list[Row]:
-    return [
-        Row(
-            id=f"quota.{window.label}",
-            icon="pulse",
-            label=line(window.label),
-            value="unknown" if window.percent is None else f"{percent(window.percent, 100)} used",
-            fraction=None if window.percent is None else fraction(window.percent, 100),
-            severity=None if window.percent is None else severity(window.percent),
-            note="resets" if window.resets_at else None,
-            time=milliseconds(window.resets_at),
-        )
-        for window in (ledger.quota.windows if ledger.quota else ())
-    ]
+    return [_quota_row(window) for window in (ledger.quota.windows if ledger.quota else ())]
+
+
+def _quota_row(window: QuotaWindow) -> Row:
+    over = window.resets_at is not None and window.resets_at <= time.time()
+    used = None if over else window.percent
+    return Row(
+        id=f"quota.{window.label}",
+        icon="pulse",
+        label=line(window.label),
+        value="unknown" if used is None else f"{percent(used, 100)} used",
+        fraction=None if used is None else fraction(used, 100),
+        severity=None if used is None else severity(used),
+        note="was reset" if over else "resets" if window.resets_at else None,
+        time=milliseconds(window.resets_at),
+    )
 
 
 def cost_section(ledger: Ledger) -> Section | None:
@@ -66,7 +72,8 @@ def counters_section(ledger: Ledger) -> Section | None:
     chat = ledger.chat
     if chat.requests:
         values = ("Input", chat.input), ("Output", chat.output)
-        rows.append(_group("total", "This chat", values, counted(chat.requests, "request")))
+        note = ("at least " if chat.runs else "") + counted(chat.requests, "request")
+        rows.append(_group("total", "This chat", values, note))
     if chat.subagent_requests:
         note = f"{counted(chat.subagent_requests, 'request')}, outside this window"
         rows.append(token_row("subagents", "hubot", "Subagents", chat.subagent_tokens, note=note))

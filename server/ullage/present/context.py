@@ -179,7 +179,7 @@ def _in_use(meter: Meter) -> list[Figure]:
     categories = meter.breakdown.categories if meter.breakdown else ()
     used = [figure for figure in categories if figure.use == "used" and figure.tokens > 0]
     rest = (shown_tokens(meter) or 0) - sum(figure.tokens for figure in used)
-    return [*used, Figure("Not itemised yet", rest)] if used and rest > 0 else used
+    return [*used, Figure("Not itemised", rest)] if used and rest > 0 else used
 
 
 def _details_each(categories: Sequence[Figure]) -> int:

@@ -47,12 +47,12 @@ def forecast_rows(usage: Usage) -> list[Row]:
         ("forecast", "Turns left", limits and limits.usable),
         ("forecast.trigger", "Turns until it compacts", usage.meter.trigger),
     )
-    rows = []
+    rows: list[Row] = []
     for name, label, limit in ends:
         turns = usage.growth.turns_until(limit, reading.tokens) if reading and limit else None
         if turns is not None:
             value = f"over {_MOST_TURNS}" if turns > _MOST_TURNS else f"~{turns}" if turns else "<1"
-            note = "estimated at the recent pace"
+            note = None if rows else "estimated at the recent pace"
             rows.append(Row(id=name, icon="clock", label=label, value=value, note=note))
     return rows
 

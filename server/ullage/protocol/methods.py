@@ -91,6 +91,12 @@ EXPORT = Request(
 SKILLS = Request(
     "ullage/skills", Empty, requests.SkillsResult, "The saved skill files that can be attached."
 )
+WARM = Notification(
+    "ullage/warm",
+    requests.SessionParams,
+    "Send it when the user starts to type a prompt, so that the agent is ready by the end of it.",
+    sender="client",
+)
 UNSAVED = Notification(
     "ullage/unsaved",
     requests.UnsavedParams,

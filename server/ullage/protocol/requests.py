@@ -100,7 +100,8 @@ class SwitchParams(SessionParams):
 
 class SwitchResult(Message):
     switched: bool
-    """False when the user was asked about a window that is too small, and cancelled."""
+    """False when the user was asked about a window that is too small, and cancelled. If they
+    chose to compact first, the model changes when that succeeds."""
 
 
 class ConfigureParams(SessionParams):

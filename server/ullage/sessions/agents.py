@@ -36,7 +36,7 @@ class Agents:
     def selected(self) -> Link | None:
         """The live link that the next prompt would go to."""
         link = self.incoming if self._journal.state.needs_handoff else self.own
-        return link if link and not link.closed else None
+        return link if link and link.alive else None
 
     @property
     def offers(self) -> Offers:
@@ -47,7 +47,7 @@ class Agents:
 
     def setup(self) -> Setup:
         state, queue = self._journal.state, self._journal.queue
-        chosen = self._chosen(state.provider)
+        chosen = self.chosen(state.provider)
         return Setup(state.title, state.provider, self.title(), chosen, self.offers, queue)
 
     def choice(self, setting: Setting, value: str) -> Choice | None:
@@ -61,10 +61,11 @@ class Agents:
         chosen = {**state.chosen, provider: {**state.chosen.get(provider, {}), setting: value}}
         self._journal.state = replace(state, chosen=chosen)
 
-    async def require(self, ask: Callable[[Ask], Awaitable[Answer]]) -> None:
+    async def require(self, ask: Callable[[Ask], Awaitable[Answer]] | None) -> None:
         """Raise unless the selected provider may start, asking for trust where it is needed."""
         provider = self._workspace.provider(self._journal.state.provider)
-        await self._workspace.seek_trust(provider, self._journal.folder, ask)
+        if ask:
+            await self._workspace.seek_trust(provider, self._journal.folder, ask)
         self._workspace.require_trust(provider, self._journal.folder)
 
     def start(self, resume: bool = True) -> Link:
@@ -84,7 +85,7 @@ class Agents:
             command=provider.command(),
             env=provider.environment(),
             cwd=self._journal.folder,
-            chosen=self._chosen(provider.id),
+            chosen=self.chosen(provider.id),
             resume_id=state.resume_id if resume else None,
         )
         link = Link(provider, launch, self.listener)
@@ -92,7 +93,7 @@ class Agents:
             self.incoming = link
         else:
             self.own = link
-        self._workspace.tasks.start_soon(link.live, self._workspace.settings.timeouts.start, before)
+        self._workspace.spawn(link.live, self._workspace.settings.timeouts.start, before)
         self._changed()
         return link
 
@@ -118,7 +119,7 @@ class Agents:
             if state.usage.meter.reading:
                 self._gauge.fresh_session(None)
         link.adopt()
-        self._workspace.tasks.start_soon(self._gauge.consult_catalog, link.capabilities)
+        self._workspace.spawn(self._gauge.consult_catalog, link.capabilities)
 
     def inform(self, link: Link) -> None:
         """The agent now has the whole conversation, so its session is the one to resume."""
@@ -161,7 +162,7 @@ class Agents:
             self._offers[provider] = self._workspace.database.offers(self._journal.folder, provider)
         return self._offers[provider]
 
-    def _chosen(self, provider: str) -> dict[Setting, str]:
+    def chosen(self, provider: str) -> dict[Setting, str]:
         settings = self._workspace.settings.providers.get(provider)
         default: dict[Setting, str] = (
             {"model": settings.model} if settings and settings.model else {}

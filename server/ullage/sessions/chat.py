@@ -62,6 +62,13 @@ class Chat:
             if self.lease.held and not (self._turns.current or self._closed):
                 self.agents.start()
 
+    async def expect_prompt(self) -> None:
+        """Like `warm`, but it asks nothing of the user or of another window."""
+        with suppress(UllageError):
+            await self.agents.require(None)
+            if not (self._closed or self._admitting.locked()) and self.lease.take_if_free():
+                await self.warm()
+
     async def prompt(self, text: str, attachments: Sequence[Attachment], queue: bool) -> bool:
         """True if it was queued."""
         entry = Queued(secrets.token_hex(6), text, gather(text, attachments, self.journal.folder))
@@ -117,7 +124,7 @@ class Chat:
             if provider and provider != self.journal.state.provider:
                 self._switching.provider(provider)
             switched = not model or await self._switching.model(model)
-            self._workspace.tasks.start_soon(self.warm)
+            self._workspace.spawn(self.warm)
             return switched
 
     async def delete(self) -> None:
@@ -176,10 +183,12 @@ class Chat:
     def _release_if_quiet(self) -> None:
         """An agent's background work counts as use."""
         quiet = time.monotonic() - self._board.heard_at
-        if self._asking.waiting or quiet < self._workspace.settings.timeouts.idle:
+        if self._asking.waiting:
             self._stay()
+        elif (left := self._workspace.settings.timeouts.idle - quiet) > 0:
+            self._idle.restart(left)
         else:
-            self._workspace.tasks.start_soon(self.release)
+            self._workspace.spawn(self.release)
 
     def _changed(self) -> None:
         if not self._closed:

@@ -21,6 +21,7 @@ class Chats:
         self.workspace = workspace
         self._outlet_for = outlet_for
         self._open: dict[str, Chat] = {}
+        self._behind = False
 
     @property
     def open(self) -> list[Chat]:
@@ -36,7 +37,7 @@ class Chats:
         chat.journal.commit()
         stored.lock()
         self._open[chat.id] = chat
-        self.workspace.tasks.start_soon(chat.warm)
+        self.workspace.spawn(chat.warm)
         return chat
 
     def get(self, chat_id: str) -> Chat:
@@ -60,15 +61,20 @@ class Chats:
     def watch(self) -> None:
         """Notice what other windows did, and try again what could not be saved."""
         try:
-            changed = bool(self._open) and self.workspace.database.changed_elsewhere()
-            for chat in self.open:
-                if changed:
-                    self._catch_up(chat)
-                chat.lease.mend_if_abandoned()
-                if chat.journal.failing:
-                    chat.journal.save()
+            self._behind |= bool(self._open) and self.workspace.database.changed_elsewhere()
         except UllageError as error:
             _log.debug("Could not look at the store: %s", error)
+        behind, self._behind = self._behind, False
+        for chat in self.open:
+            try:
+                if behind:
+                    self._catch_up(chat)
+                chat.lease.mend_if_abandoned()
+            except UllageError as error:
+                self._behind = True
+                _log.debug("Could not look at a chat: %s", error)
+            if chat.journal.failing:
+                chat.journal.save()
 
     def close(self) -> None:
         for chat in self.open:
@@ -90,7 +96,7 @@ class Chats:
             if plea == "stop":
                 chat.stop()
             else:
-                self.workspace.tasks.start_soon(chat.release)
+                self.workspace.spawn(chat.release)
 
     def _build(self, stored: StoredChat, loaded: Stored) -> Chat:
         outlet = self._outlet_for(stored.id)

@@ -133,7 +133,7 @@ class Continuation:
             self.gauge.fresh_session("handoff", new_agent=True)
             link.adopt()
             self.agents.inform(link)
-            self.workspace.tasks.start_soon(self.gauge.consult_catalog, link.capabilities)
+            self.workspace.spawn(self.gauge.consult_catalog, link.capabilities)
             progress, self.progress = self.progress, None
             if progress:
                 self.thread.put(replace(progress, state="completed"))
@@ -176,7 +176,8 @@ class Continuation:
     async def _summarise(self, link: Link, meter: Meter, focus: str | None) -> str:
         size = _room(link, meter, 0, _SUMMARY_PERCENT)
         request = replay.summary_request(self._past(), size, focus)
-        summary = await summarise(self.workspace, link, request, self.gauge.billing)
+        chosen = self.agents.chosen(link.provider.id)
+        summary = await summarise(self.workspace, link, chosen, request, self.gauge.billing)
         return clip(summary, size)
 
     async def _reviewed(self, summary: str) -> str:

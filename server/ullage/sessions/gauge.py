@@ -65,7 +65,7 @@ class Gauge:
             self._outlet.compaction(moved.compaction)
             self._thread.add(Item("notice", "The context shrank: a compaction is inferred."))
         if effect and moved.meter.model and not moved.meter.windows:
-            self._workspace.tasks.start_soon(self.consult_catalog, capabilities)
+            self._workspace.spawn(self.consult_catalog, capabilities)
 
     def billing(self, event: BillingEvent, capabilities: Capabilities, model: str | None) -> None:
         book = self.usage.ledger
@@ -80,18 +80,17 @@ class Gauge:
                 price, model = None, event.model or model
                 if capabilities.pricing == "per_request" and event.cost is None and model:
                     if (listing := self._workspace.catalog.known(model)) is None:
-                        self._workspace.tasks.start_soon(
-                            self._bill_later, event, capabilities, model
-                        )
+                        self._workspace.spawn(self._bill_later, event, capabilities, model)
                         return
                     price = listing.price(event)
                 book = ledger.note_bill(book, event, price, capabilities.pricing == "running_total")
         self._set(replace(self.usage, ledger=book))
 
-    def cause(self, item: Item) -> None:
+    def cause(self, item: Item, new: bool = True) -> None:
         """A prompt or a tool call, which the next request will carry."""
         cause = growth.Cause(item.seq, item.tool or "prompt", headline(item.text, _LABEL_LENGTH))
-        self._store(replace(self.usage, growth=growth.note_cause(self.usage.growth, cause)))
+        note = growth.note_cause if new else growth.rename_cause
+        self._store(replace(self.usage, growth=note(self.usage.growth, cause)))
 
     def begin_turn(self) -> None:
         self._store(replace(self.usage, ledger=replace(self.usage.ledger, turn=ledger.Spend())))
@@ -101,6 +100,8 @@ class Gauge:
         reading = now.meter.reading if now.history.requests > requests_before else None
         if reading:
             self._set(replace(now, growth=growth.note_turn_end(now.growth, reading)))
+        if reading and (step := now.growth.latest) and step.request == reading.request:
+            reading = replace(reading, tokens=step.tokens, basis="measured")
         return Tally(now.growth.turn_added if reading else None, reading, now.ledger.turn)
 
     def compaction(

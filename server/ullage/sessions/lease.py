@@ -43,6 +43,11 @@ class Lease:
             raise UllageError("busy", "This chat is in use in another window.")
         self._take_over()
 
+    def take_if_free(self) -> bool:
+        if not self.held and self.journal.stored.lock():
+            self._take_over()
+        return self.held
+
     def follow(self) -> bool:
         """Show what the owner has saved since we last looked. True if its state was damaged."""
         loaded = self.journal.stored.load()
@@ -56,10 +61,9 @@ class Lease:
         return loaded.damaged
 
     def mend_if_abandoned(self, damaged: bool = False) -> None:
-        if (damaged or self.journal.state.running) and not self.held and self.journal.stored.lock():
-            self._take_over()
-            if not self.journal.unsaved:
-                self.journal.stored.unlock()
+        suspect = (damaged or self.journal.state.running) and not self.held
+        if suspect and self.take_if_free() and not self.journal.unsaved:
+            self.journal.stored.unlock()
 
     def _take_over(self) -> None:
         journal = self.journal

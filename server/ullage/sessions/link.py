@@ -15,9 +15,10 @@ from ullage.bridges.registry import Provider
 from ullage.domain import events
 from ullage.domain.asks import Decision, Permission, Question
 from ullage.domain.errors import AgentError, UllageError, first_cause
-from ullage.domain.events import Event, TurnEnded
+from ullage.domain.events import Event, Setting, TurnEnded
 
 _log = logging.getLogger(__name__)
+_CONFIGURE_SECONDS = 120
 _NEVER_HELD = (events.Offered, events.CommandsOffered, events.Waiting, TurnEnded)
 
 
@@ -59,14 +60,25 @@ class Link:
         self._session: tuple[Bridge, TaskGroup] | None = None
         self._failure: UllageError = AgentError(f"{provider.title} was stopped.")
         self._first_cycle = 0
+        self._dying = False
+        self._configuring = anyio.CancelScope()
 
     @property
     def starting(self) -> bool:
         return not self._started.is_set()
 
     @property
+    def alive(self) -> bool:
+        """False from the first moment of its end. Ending its processes takes a while longer."""
+        return not (self.closed or self._dying)
+
+    @property
+    def busy(self) -> bool:
+        return self.alive and self._turn_over is not None
+
+    @property
     def bridge(self) -> Bridge:
-        if self._session is None or self.closed:
+        if self._session is None or not self.alive:
             raise self._failure
         return self._session[0]
 
@@ -108,7 +120,18 @@ class Link:
         if self._dispatching.locked():
             async with self._dispatching:
                 pass
+        if self._dying:
+            await self.ended.wait()
         return self.bridge
+
+    async def configure(self, setting: Setting, value: str) -> None:
+        """Unlike a turn this cannot be stopped, so it ends with the link or at a deadline."""
+        bridge = self.bridge
+        deadline = anyio.current_time() + _CONFIGURE_SECONDS
+        with anyio.CancelScope(deadline=deadline) as self._configuring:
+            await bridge.configure(setting, value)
+            return
+        raise AgentError(f"{self.provider.title} did not take the new {setting}.")
 
     def adopt(self) -> None:
         held, self.held = self.held or [], None
@@ -138,7 +161,7 @@ class Link:
             except AgentError as error:
                 _log.info("The interrupt was refused: %s", type(error).__name__)
 
-        if self._session and not self.closed:
+        if self._session and self.alive:
             self._session[1].start_soon(run)
 
     def close(self) -> None:
@@ -182,7 +205,10 @@ class Link:
             self._started.set()
             if not self.closed:
                 self._listener.ready(self)
-            await anyio.sleep_forever()
+            try:
+                await anyio.sleep_forever()
+            finally:
+                self._dying = True
 
     def _confirm(self) -> None:
         confirm, self.on_reply = self.on_reply, None
@@ -196,6 +222,7 @@ class Link:
 
     def _wake(self) -> None:
         self._started.set()
+        self._configuring.cancel()
         self._end_turn()
 
     def _deliver(self, event: Event) -> None:

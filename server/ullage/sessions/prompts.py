@@ -22,7 +22,7 @@ class Prompts:
 
     def send(self, entry: Queued) -> None:
         """It leaves the queue and enters the thread in one transaction, so it goes exactly once."""
-        journal, command = self.journal, _COMPACT.fullmatch(entry.text)
+        journal, command = self.journal, _compact_command(entry)
         self.thread.end_turn(completed=True)
         item = Item("user", entry.text, state="running", attachments=entry.attachments, sent=False)
         with journal.all_or_nothing():
@@ -38,6 +38,7 @@ class Prompts:
             self.turns.prompt(item)
 
     def enqueue(self, entry: Queued) -> None:
+        _compact_command(entry)
         with self.journal.all_or_nothing():
             self.journal.set_queue((*self.journal.queue, entry))
 
@@ -68,3 +69,10 @@ class Prompts:
 
     def _drop(self, name: str) -> None:
         self.journal.set_queue(tuple(entry for entry in self.journal.queue if entry.id != name))
+
+
+def _compact_command(entry: Queued) -> re.Match[str] | None:
+    command = _COMPACT.fullmatch(entry.text)
+    if command and entry.attachments:
+        raise UllageError("invalidParams", "`/compact` takes no attachments.")
+    return command

@@ -1,7 +1,7 @@
 """A disposable agent session that answers one request for a summary."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import anyio
@@ -15,6 +15,7 @@ from ullage.domain.events import (
     CostTotal,
     Event,
     ModelResolved,
+    Setting,
     TextDelta,
     TurnEnded,
 )
@@ -25,15 +26,17 @@ Bill = Callable[[BillingEvent, Capabilities, str | None], None]
 _WRAPPED = re.compile(r"\A<summary>(.*)</summary>\Z", re.DOTALL)
 
 
-async def summarise(workspace: Workspace, like: Link, request: str, bill: Bill) -> str:
-    """Ask the provider and model of `like`. What it consumes is billed, and never metered."""
+async def summarise(
+    workspace: Workspace, like: Link, chosen: Mapping[Setting, str], request: str, bill: Bill
+) -> str:
+    """Ask the provider of `like`. What it consumes is billed, and never metered."""
     listener = _Collector(bill)
-    chosen = dict(like.launch.chosen)
+    chosen = dict(chosen)
     chosen.pop("mode", None)
     launch = replace(like.launch, chosen=chosen, resume_id=None, disposable=True)
     link = Link(like.provider, launch, listener)
     timeouts = workspace.settings.timeouts
-    workspace.tasks.start_soon(link.live, timeouts.start)
+    workspace.spawn(link.live, timeouts.start)
     try:
         with anyio.move_on_after(timeouts.compaction):
             bridge = await link.settled()

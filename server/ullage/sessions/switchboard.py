@@ -82,9 +82,9 @@ class Switchboard:
     def _route(self, link: Link, event: events.ChatEvent) -> None:
         match event:
             case events.ToolUpdate():
-                item, renamed = self.thread.tool(event)
-                if renamed:
-                    self.gauge.cause(item)
+                item, new = self.thread.tool(event)
+                if new or event.title or event.kind:
+                    self.gauge.cause(item, new)
             case events.Notice():
                 self.thread.add(Item("notice", event.text))
             case events.Waiting():

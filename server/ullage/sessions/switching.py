@@ -33,7 +33,7 @@ class Switching:
             self.gauge.reset()
 
     async def model(self, model: str) -> bool:
-        """False if the chat does not fit the model, and nothing was done about that."""
+        """False if the chat does not fit the model, and the user cancelled."""
         choice = self.agents.choice("model", model) or Choice(model, model)
         state = self.journal.state
         if state.continuity.holder == state.provider:
@@ -43,14 +43,15 @@ class Switching:
             self.agents.close(own=False)
             continuity = replace(self.journal.state.continuity, outgrown=remedy == "handoff")
             self.journal.state = replace(self.journal.state, continuity=continuity)
-            if remedy == "compact" and not await self._compact():
-                return False
-        # A model that the agent has not started with yet is cheaper to start with than to set.
-        if (link := self.agents.selected) and link.starting:
-            link.close()
-        await self._apply("model", model)
-        if self.agents.selected is None and not self.journal.state.needs_handoff:
-            self.gauge.expect_model(choice)
+            if remedy == "compact":
+                await self.agents.require(self.asking.user)
+                self.turns.require_idle()
+                self.turns.compact(None, then=lambda: self._restart_on(choice))
+                return True
+        if (link := self.agents.selected) and not link.starting:
+            await self._apply("model", model)
+        else:
+            self._restart_on(choice)
         return True
 
     async def setting(self, setting: Setting, value: str) -> None:
@@ -71,16 +72,20 @@ class Switching:
         self.turns.require_idle()
         return remedy
 
-    async def _compact(self) -> bool:
-        await self.agents.require(self.asking.user)
-        self.turns.require_idle()
-        turn = self.turns.compact(None)
-        await turn.over.wait()
-        return turn.compacted
+    def _restart_on(self, choice: Choice) -> None:
+        """Have the agent's next start take the model."""
+        if link := self.agents.selected:
+            link.close()
+        self._choose("model", choice.id)
+        if not self.journal.state.needs_handoff:
+            self.gauge.expect_model(choice)
 
     async def _apply(self, setting: Setting, value: str) -> None:
         if link := self.agents.selected:
-            await link.bridge.configure(setting, value)
+            await link.configure(setting, value)
+        self._choose(setting, value)
+
+    def _choose(self, setting: Setting, value: str) -> None:
         self.agents.choose(self.journal.state.provider, setting, value)
         self.gauge.apply_settings()
         self.journal.save()

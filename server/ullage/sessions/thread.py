@@ -72,7 +72,7 @@ class Thread:
             self._checkpoint_timer.start(_CHECKPOINT_SECONDS)
 
     def tool(self, update: ToolUpdate) -> tuple[Item, bool]:
-        """The call's item, and whether it is new or has a new name."""
+        """The call's item, and whether it is new."""
         known = self._calls.get(update.call)
         item = known or Item("tool", "Tool call", state="running", tool="other")
         item = replace(
@@ -97,7 +97,7 @@ class Thread:
         if known is None and len(self._calls) > _REMEMBERED_CALLS:
             ended = next((call for call, old in self._calls.items() if not old.unfinished), "")
             self._calls.pop(ended, None)
-        return item, known is None or (known.text, known.tool) != (item.text, item.tool)
+        return item, known is None
 
     def flush(self) -> None:
         """Bring the client and the journal up to date."""

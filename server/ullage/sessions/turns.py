@@ -45,7 +45,8 @@ class Turn:
     compacted: bool = False
     refusal: str | None = None
     preparing: anyio.CancelScope = field(default_factory=anyio.CancelScope)
-    over: anyio.Event = field(default_factory=anyio.Event)
+    then: Callable[[], None] | None = None
+    """For a compaction: what to do if it succeeds, before any queued prompt goes."""
 
 
 class Turns:
@@ -88,12 +89,11 @@ class Turns:
         self._outlet.item(item)
         self._drive(turn, lambda: self._send(turn, item))
 
-    def compact(self, focus: str | None) -> Turn:
+    def compact(self, focus: str | None, then: Callable[[], None] | None = None) -> None:
         turn = self._begin("compact")
+        turn.then = then
         self._gauge.compaction("started", "manual")
-        self._deadline.restart(self._workspace.settings.timeouts.compaction)
         self._drive(turn, lambda: self._compact(turn, focus))
-        return turn
 
     def unprompted(self, link: Link, kind: Literal["unprompted", "autocompact"]) -> None:
         turn = self.current
@@ -142,6 +142,8 @@ class Turns:
         turn.stopping = True
         if turn.link is None:
             self.end(TurnEnded("cancelled"))
+            # It may have been waiting behind a turn that the agent began by itself.
+            self.stop()
             return
         turn.link.interrupt()
         self._asking.withdraw()
@@ -169,10 +171,13 @@ class Turns:
         self._report(turn, ending)
         self._journal.state = replace(self._journal.state, running=False)
         self._gauge.flush()
-        turn.over.set()
+        if turn.compacted and turn.then:
+            turn.then()
         self._changed()
         if turn.kind in ("prompt", "compact"):
             self._outlet.turn_ended(ending)
+        if (own := self._agents.own) and own.busy and turn.link is None:
+            self.unprompted(own, "unprompted")
         self._ended(ending, turn.stopping)
 
     def _begin(self, kind: Kind) -> Turn:
@@ -199,7 +204,7 @@ class Turns:
             if self.current is turn:
                 self.end(ending)
 
-        self._workspace.tasks.start_soon(run)
+        self._workspace.spawn(run)
         self._changed()
 
     async def _send(self, turn: Turn, item: Item) -> None:
@@ -234,6 +239,7 @@ class Turns:
         if link is self._agents.own and link.informed and link.capabilities.native_compaction:
             turn.link, bridge = link, link.bridge
             link.dispatch(lambda: bridge.compact(focus))
+            self._deadline.restart(self._workspace.settings.timeouts.compaction)
             self._changed()
         else:
             await self._continuation.compact(link, focus)

@@ -1,9 +1,10 @@
 """What all of one editor window's chats share."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from anyio.abc import TaskGroup
 
@@ -14,11 +15,14 @@ from ullage.domain.errors import UllageError
 from ullage.settings import Settings, config_file, load_settings, state_folder
 from ullage.store.database import Database
 
+Args = TypeVarTuple("Args")
+_log = logging.getLogger(__name__)
+
 
 class Workspace:
     def __init__(self, folders: Sequence[Path], vouched: bool, tasks: TaskGroup) -> None:
         self.folder = folders[0] if folders else Path.cwd()
-        self.tasks = tasks
+        self._tasks = tasks
         self.database = Database(state_folder())
         self.catalog = Catalog()
         self.unsaved: frozenset[Path] = frozenset()
@@ -28,6 +32,17 @@ class Workspace:
         self._overrides: Mapping[str, Any] = {}
         self._config_stamp: tuple[int, int] | None = None
         self._settings_error: UllageError | None = None
+
+    def spawn(self, work: Callable[[*Args], Awaitable[object]], *args: *Args) -> None:
+        """Run it in the background. A fault in one chat must not end the others."""
+
+        async def contained() -> None:
+            try:
+                await work(*args)
+            except Exception:
+                _log.exception("Background work failed")
+
+        self._tasks.start_soon(contained)
 
     def configure(self, overrides: Mapping[str, Any] | None = None) -> None:
         """Read the settings again. Bad ones raise, and leave the last good ones in force."""

@@ -46,7 +46,8 @@ function M.notify_all(method, params)
 end
 
 function M.send_settings()
-  M.notify_all("workspace/didChangeConfiguration", { settings = object(config.options.settings) })
+  local settings = { ullage = object(config.options.settings) }
+  M.notify_all("workspace/didChangeConfiguration", { settings = settings })
 end
 
 ---@return string? problem

@@ -71,7 +71,7 @@ export class Server {
   }
 
   sendSettings(): void {
-    this.tell("workspace/didChangeConfiguration", { settings: serverSettings() });
+    this.tell("workspace/didChangeConfiguration", { settings: { ullage: serverSettings() } });
   }
 
   on<Method extends keyof ServerNotifications>(

@@ -8,7 +8,7 @@ import anyio
 from anyio.abc import SocketAttribute, SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from ullage.bridges.process import MAX_LINE_BYTES
+from ullage.bridges.lines import MAX_LINE_BYTES
 from ullage.bridges.rpc import MALFORMED, Json, decode, encode
 from ullage.domain.errors import AgentError
 

@@ -81,7 +81,9 @@ class CrewCoderTranslator(Translator):
             is_net = (usage.get("byModel") or {}).get(model, {}).get("providerId") == "anthropic"
             cache = growth.cache_read + growth.cache_write if is_net else 0
             counts = (growth.input + cache, growth.output, growth.cache_read, growth.cache_write)
-            events.append(Billed(f"{request} {model}", *counts, model=_name(model)))
+            events.append(
+                Billed(f"{request} {model}", *counts, model=_name(model), run=growth.calls != 1)
+            )
             hidden, calls, output = hidden + cache, calls + growth.calls, output + growth.output
         last = usage.get("lastInputTokens")
         if last and grown and hidden and calls != 1:

@@ -167,7 +167,7 @@ class HermesTranslator(Translator):
             before = self._totals if totals >= self._totals else (0, 0, 0)
             self._totals = (read, written, cached)
             grown = (read - before[0], written - before[1], cached - before[2])
-            events.append(Billed(secrets.token_hex(8), *grown))
+            events.append(Billed(secrets.token_hex(8), *grown, run=True))
         return events
 
     def _doubt_compaction(self, turn: Turn, result: Json) -> str | None:
