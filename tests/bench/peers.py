@@ -27,8 +27,9 @@ def compare(agent, runs):
             for name, start in relays.items():
                 with start(sandbox, settings, agent) as relay:
                     samples.add(name, _new_chat(relay, model))
-                with start(sandbox, settings, agent) as relay:
-                    samples.add(name, _stored_chat(relay, stored[name]))
+                for typed in (True, False):
+                    with start(sandbox, settings, agent) as relay:
+                        samples.add(name, _stored_chat(relay, stored[name], typed))
                 model.requests.clear()
     return samples.table(agent.capitalize())
 
@@ -77,11 +78,14 @@ def _new_chat(relay, model):
     yield Figure("Memory afterwards, with the agent, MiB"), memory_mib(relay.tree())
 
 
-def _stored_chat(relay, chat):
+def _stored_chat(relay, chat, typed):
     asked = time.time()
     relay.open_with_meter(chat)
     yield Figure("Opening a 200-turn chat with its meter, ms", 0.25), ms_since(asked)
     yield Figure("Spawn to that chat and its meter, ms", 1.0), ms_since(relay.spawned)
+    if typed:
+        relay.start_typing()
     time.sleep(SETTLE_SECONDS)
+    how = "after typing for 2 s" if typed else "sent without typing"
     resumed = relay.turn("Please carry on.")
-    yield Figure("Prompt to first text, that chat open for 2 s, ms", 1.2), resumed.first_text_ms
+    yield Figure(f"Prompt to first text in that chat, {how}, ms", 1.2), resumed.first_text_ms

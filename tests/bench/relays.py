@@ -28,6 +28,9 @@ class Turn:
 
 
 class Relay:
+    def start_typing(self):
+        """What an editor does at the first keystroke of a prompt."""
+
     def turn(self, prompt):
         self.arrivals, sent = [], time.time()
         self.run_turn(prompt)
@@ -61,6 +64,9 @@ class Ullage(Relay, LspWire):
 
     def open_with_meter(self, chat):
         assert self.open(chat)["meter"]["state"] == "known"
+
+    def start_typing(self):
+        self.send(method="ullage/warm", params={"sessionId": self.chat})
 
     def submit(self, prompt):
         self.call("ullage/prompt", sessionId=self.chat, text=prompt)
