@@ -101,6 +101,11 @@ def test_a_refused_prompt_keeps_its_draft_and_attachments(launch, model, sandbox
     editor.shows("Attached: a.txt")
     assert editor.lines("prompt") == ["My draft"]
 
+    editor.quit()
+    again = launch("claude")
+    again.command("Ullage new claude")
+    again.until(lambda: again.lines("prompt") == ["My draft"])
+
 
 def test_a_quota_error_leads_to_a_handoff_whose_summary_can_be_edited(launch, model):
     editor = launch("claude", "codex", settings={"handoff": {"review": True}})

@@ -174,6 +174,7 @@ function M.change(find, action)
       local id = snapshot.sessionId
       M.by_id[id] = M.by_id[id] or Chat.new(server, id)
       M.by_id[id]:load(snapshot)
+      require("ullage.drafts").restore(M.by_id[id])
       arrive(M.by_id[id])
       vim.tbl_map(present, asks.of(id))
     end, settle)
@@ -198,8 +199,8 @@ end
 vim.api.nvim_create_autocmd("VimLeavePre", {
   group = vim.api.nvim_create_augroup("ullage.chats", {}),
   callback = function()
-    for id, chat in pairs(M.by_id) do
-      require("ullage.drafts").keep(id, chat.composer:text())
+    for _, chat in pairs(M.by_id) do
+      require("ullage.drafts").keep(chat)
     end
   end,
 })

@@ -4,29 +4,30 @@ local M = {}
 
 local folder = vim.fs.joinpath(vim.fn.stdpath("state"), "ullage-drafts")
 
----Taking a draft removes it, so that a second Neovim cannot send it too.
----@param session_id string
----@return string
-function M.take(session_id)
-  local path = vim.fs.joinpath(folder, session_id)
-  local file = io.open(path, "rb")
-  if not file then
-    return ""
-  end
-  local text = file:read("*a")
-  file:close()
-  os.remove(path)
-  return text
+---Nobody returns to an empty chat, so its draft goes to the working directory's next new one.
+local function path_of(chat)
+  local name = chat.thread.blocks[1] and chat.id or vim.fn.sha256(chat.server.folder)
+  return vim.fs.joinpath(folder, name)
 end
 
----@param session_id string
----@param text string
-function M.keep(session_id, text)
+---Restoring a draft removes it, so that a second Neovim cannot send it too.
+---@param chat ullage.Chat
+function M.restore(chat)
+  local file = io.open(path_of(chat), "rb")
+  if file then
+    chat.composer:add((file:read("*a"):gsub("\n$", "")))
+    file:close()
+    os.remove(path_of(chat))
+  end
+end
+
+---@param chat ullage.Chat
+function M.keep(chat)
+  local text = chat.composer:text()
   if text:find("%S") then
     vim.fn.mkdir(folder, "p", "0o700")
-    local left_by_another = M.take(session_id)
-    local file = assert(io.open(vim.fs.joinpath(folder, session_id), "wb"))
-    file:write(left_by_another, left_by_another == "" and "" or "\n", text)
+    local file = assert(io.open(path_of(chat), "ab"))
+    file:write(text, "\n")
     file:close()
   end
 end

@@ -20,7 +20,7 @@ Composer.__index = Composer
 ---@param chat ullage.Chat
 ---@return ullage.Composer
 function Composer.new(chat)
-  return setmetatable({ chat = chat, draft = require("ullage.drafts").take(chat.id) }, Composer)
+  return setmetatable({ chat = chat, draft = "" }, Composer)
 end
 
 function Composer:dispose()
