@@ -77,6 +77,7 @@ export interface ChatCalls {
   open(sessionId: string): void;
   history(sessionId: string, before: string): HistoryResult;
   saveDraft(sessionId: string, text: string): void;
+  warm(sessionId: string): void;
   send(sessionId: string, text: string): void;
   dequeue(sessionId: string, id: string): void;
   resumeQueue(sessionId: string): void;

@@ -7,7 +7,11 @@ from ullage.scripted import Reply, Shell
 pytestmark = pytest.mark.xdist_group("vscode")
 
 
-def test_a_reload_shows_the_stored_meter_and_the_draft_and_starts_no_agent(code, model):
+def agents_of(server):
+    return [child for child in server.children() if "claude" in child.name()]
+
+
+def test_a_reload_shows_the_stored_meter_and_draft_and_only_typing_starts_the_agent(code, model):
     model.on("remember this", Reply("Remembered.", fill_to=124_000))
     code.new_chat()
     code.converse("remember this", "Remembered.")
@@ -25,7 +29,9 @@ def test_a_reload_shows_the_stored_meter_and_the_draft_and_starts_no_agent(code,
     expect(code.panel.get_by_role("heading", level=1)).to_contain_text("31%")
     wait_for(lambda: old not in code.servers())
     (new,) = code.servers()
-    assert not [child for child in new.children(recursive=True) if "claude" in child.name()]
+    assert not agents_of(new)
+    code.prompt.press("x")
+    wait_for(lambda: agents_of(new))
 
 
 def test_a_crashed_server_is_restarted_and_the_chat_goes_on(code, model):

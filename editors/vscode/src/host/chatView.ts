@@ -93,6 +93,7 @@ export class ChatView implements WebviewViewProvider {
       open: (sessionId) => chats.show(sessionId),
       history: (sessionId, before) => server.request("ullage/history", { sessionId, before }),
       saveDraft: (sessionId, text) => drafts.setText(sessionId, text),
+      warm: (sessionId) => server.notify("ullage/warm", { sessionId }),
       send: (sessionId, text) => drafts.send(sessionId, text),
       dequeue: async (sessionId, id) => {
         await server.request("ullage/dequeue", { sessionId, id });

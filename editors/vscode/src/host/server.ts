@@ -62,7 +62,7 @@ export class Server {
     return (await this.client).sendRequest(method, params);
   }
 
-  /** Starts no server: what these carry is sent again when one starts. */
+  /** Starts no server: without one, there is nobody who needs to know. */
   notify<Method extends keyof ClientNotifications>(
     method: Method,
     params: ClientNotifications[Method]["params"],

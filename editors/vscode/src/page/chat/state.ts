@@ -18,6 +18,7 @@ export class OpenChat {
   readonly transcript;
   readonly asks = signal<PendingAsk[]>([]);
   readonly chips = signal<Chip[]>([]);
+  private edited = false;
 
   constructor(snapshot: Snapshot, draft: string) {
     this.id = snapshot.sessionId;
@@ -29,6 +30,9 @@ export class OpenChat {
   }
 
   setDraft(text: string): void {
+    // A restored draft is not empty, but typing in it still means that a prompt is coming.
+    if (text && !(this.edited && this.draft.peek())) act("warm", this.id);
+    this.edited = true;
     this.draft.value = text;
     act("saveDraft", this.id, text);
   }
