@@ -24,7 +24,8 @@ class Editor:
             f"vim.opt.runtimepath:prepend({json.dumps(str(PLUGIN))})\n"
             f"vim.o.swapfile = false\n"
             f"_G.probe = dofile({json.dumps(str(PROBE))})\n"
-            f"require('ullage').setup({setup})\n{init}",
+            + (f"require('ullage').setup({setup})\n" if setup else "")
+            + init,
         )
         self.start(["nvim", "--clean", "-u", str(script), "--listen", self.socket])
         self.until(Path(f"{self.socket}.ready").exists)
@@ -101,6 +102,11 @@ class Editor:
     def shows(self, wanted, kind="chat"):
         self.until(lambda: wanted in self.text(kind))
 
+    def reads(self, wanted):
+        """Wait until the ask that holds this text can be allowed."""
+        self.shows(wanted)
+        self.until(lambda: self.lua("probe.ask_is_read()"))
+
     def says(self, wanted):
         self.until(lambda: any(wanted in message for message in self.messages()))
 
@@ -154,10 +160,16 @@ class Terminal(Editor):
 
     def press(self, *keys):
         for key in keys:
-            self.tmux("send-keys", key)
             if key == "Escape":
-                # Followed at once by another key, it would be read as Alt.
-                self.until(lambda: self.lua("vim.fn.mode()") == "n")
+                self.escape()
+            else:
+                self.tmux("send-keys", key)
+
+    def escape(self):
+        """Wait for it, and so for every earlier key. With another behind it, it would be Alt."""
+        before = self.lua("probe.escapes")
+        self.tmux("send-keys", "Escape")
+        self.until(lambda: self.lua("probe.escapes") > before)
 
     def screen(self, *options):
         return self.tmux("capture-pane", "-p", *options)

@@ -1,6 +1,6 @@
 ---What the tests call inside Neovim.
 
-local M = { messages = {}, events = {} }
+local M = { messages = {}, events = {}, escapes = 0 }
 
 local notify = vim.notify
 function vim.notify(message, level)
@@ -8,6 +8,10 @@ function vim.notify(message, level)
   -- With no screen, nobody could dismiss a "Press ENTER" prompt.
   return #vim.api.nvim_list_uis() > 0 and notify(message, level)
 end
+
+vim.on_key(function(_, typed)
+  M.escapes = M.escapes + (typed == "\27" and 1 or 0)
+end)
 
 vim.api.nvim_create_autocmd("User", {
   pattern = "Ullage*",
@@ -49,6 +53,18 @@ function M.go_to(filetype, text)
       return vim.api.nvim_win_set_cursor(0, { row, column - 1 })
     end
   end
+end
+
+---Whether the current chat's ask has been on screen for long enough to be allowed.
+function M.ask_is_read()
+  local ask = require("ullage.asks").of(require("ullage.chats").current.id)[1]
+  return ask ~= nil and ask.seen == "read"
+end
+
+function M.layout()
+  return vim.tbl_map(function(window)
+    return vim.fs.basename(vim.fn.bufname(vim.fn.winbufnr(window)))
+  end, vim.api.nvim_tabpage_list_wins(0))
 end
 
 function M.choose(labels)

@@ -36,12 +36,11 @@ def test_questions_take_a_choice_or_words(launch, model):
 
     model.on("Plan", question("For tests?"), question("For production?"), Reply("Noted."))
     editor.command("Ullage new claude", "Ullage send Plan it")
-    editor.go_to("For tests?")
-    editor.shows("g2  Postgres")
-    editor.keys("Gg2")
+    editor.reads("g2  Postgres")
+    editor.keys("<Esc>g2")
     editor.shows("? For production?")
     assert "Postgres" in str(model.turns[-1].body["messages"][-1])
-    editor.keys("GgRPlain files<CR>")
+    editor.keys("gRPlain files<CR>")
     assert editor.turns_end(1) == "completed"
     assert "Plain files" in model.turns[-1].text
 
@@ -50,7 +49,7 @@ def test_a_file_that_a_command_creates_fills_its_empty_buffer(launch, model):
     editor = launch("claude")
     model.on("Create", Shell("echo made > new.txt"), Reply("Created."))
     editor.command("set noautoread", "edit new.txt", "Ullage new claude", "Ullage send Create it")
-    editor.shows("Allow once")
+    editor.reads("Allow once")
     editor.command("Ullage allow")
     editor.until(lambda: editor.lua("vim.fn.getbufline('new.txt', 1, '$')") == ["made"])
     assert not editor.lua("vim.go.autoread")
@@ -91,8 +90,8 @@ def test_a_refused_prompt_keeps_its_draft_and_attachments(launch, model, sandbox
     editor.shows("Do you trust this folder?")
     editor.keys("<Esc>iMy draft<C-s><Esc>")
     editor.until(lambda: "Attached:" not in editor.text())
-    editor.keys("gd")
-    editor.says("trust")
+    # If the first refusal overtakes the prompt, the server asks again.
+    editor.until(lambda: editor.keys("gd") or "trust" in str(editor.messages()))
     editor.shows("Attached: a.txt")
     assert editor.lines("prompt") == ["My draft"]
     assert model.requests == []
@@ -117,19 +116,19 @@ def test_a_quota_error_leads_to_a_handoff_whose_summary_can_be_edited(launch, mo
     editor.choose("Codex")
     editor.go_to("Hand off to another provider")
     editor.keys("<CR>")
-    editor.until(lambda: "hands this chat" in editor.winbar("prompt"))
+    editor.shows("hands this chat")
 
     model.on_summary(Reply("The digest."))
     editor.command("Ullage send Carry on")
     editor.shows("Edit it first")
     editor.keys("GgROMind the tests.<Esc>q")
-    editor.shows("  Mind the tests.")
+    editor.reads("  Mind the tests.")
     editor.keys("Gga")
     assert editor.turns_end(3) == "completed"
     assert "Mind the tests.\nThe digest." in model.turns[-1].text
 
 
-def test_older_history_comes_on_demand_and_folds_open(launch, sandbox):
+def test_older_history_comes_on_demand_and_folds_open(launch, model, sandbox):
     store_long_chat(sandbox, 160)
     editor = launch("claude")
     editor.command("Ullage")
@@ -158,6 +157,22 @@ def test_older_history_comes_on_demand_and_folds_open(launch, sandbox):
     editor.until(lambda: editor.lines("prompt") == ["Prompt 153."])
     editor.keys("<C-n><C-n>")
     editor.until(lambda: editor.lines("prompt") == ["Draft"])
+    editor.keys("<C-p><CR>")
+    assert editor.turns_end(1) == "completed"
+    assert "Prompt 157." in model.turns[-1].prompt
+    assert editor.lines("prompt") == ["Draft"]
+
+
+def test_typing_starts_the_agent_of_a_stored_chat(launch, model, sandbox):
+    store_long_chat(sandbox, 4)
+    editor = launch("claude")
+    editor.command("Ullage")
+    editor.shows("Reply 4 ")
+    assert editor.statusline() == "no reading"
+    editor.keys("iH")
+    # Only a running agent knows its window.
+    editor.until(lambda: "/400k" in editor.statusline())
+    assert model.turns == []
 
 
 def test_going_to_an_old_item_loads_the_pages_before_it(launch, sandbox):
@@ -170,7 +185,7 @@ def test_going_to_an_old_item_loads_the_pages_before_it(launch, sandbox):
     assert "Load older messages" in editor.text()
 
 
-def test_chats_run_side_by_side_each_with_its_draft(launch, model):
+def test_chats_of_two_folders_run_side_by_side_each_with_its_draft(launch, model, sandbox):
     editor = launch("claude")
     model.on("Slow", Reply(calls=[Shell("touch made")], hold=(slow := Hold())), Reply("Made."))
     editor.command("Ullage new claude", "Ullage send Slow work")
@@ -178,18 +193,22 @@ def test_chats_run_side_by_side_each_with_its_draft(launch, model):
     editor.keys("<Esc>iFirst draft<Esc>")
     editor.shows("First draft", "prompt")
 
-    editor.command("Ullage new claude")
+    editor.command(f"cd {sandbox.home}", "Ullage new claude")
     editor.send("Quick work")
     assert editor.lines("prompt") == [""]
     slow.release()
     editor.says("“Slow work” is waiting for you")
+    assert editor.statusline().endswith("another chat waits")
 
     editor.choose("waiting for you", "Delete")
-    editor.command("Ullage sessions")
-    editor.shows("Allow once")
+    editor.go_to("Another chat is waiting")
+    editor.keys("<CR>")
+    editor.reads("Allow once")
+    assert "another chat" not in editor.statusline()
     assert editor.lines("prompt") == ["First draft"]
     editor.command("Ullage allow")
-    editor.shows("Made.")
+    assert editor.turns_end(2) == "completed"
+    assert (sandbox.workspace / "made").exists()
 
     editor.command("Ullage delete")
     editor.until(lambda: editor.statusline() == "")

@@ -101,7 +101,9 @@ def test_a_server_that_cannot_run_gives_one_message(launch, command, message):
 
 def test_health_and_completion_list_the_providers(launch):
     editor = launch("claude")
-    assert editor.lua("vim.fn.getcompletion('Ullage new cl', 'cmdline')") == ["claude"]
+    # Completion gives up on a server that is slow to start.
+    editor.until(lambda: editor.lua("vim.fn.getcompletion('Ullage new cl', 'cmdline')"))
+    assert editor.lua("vim.fn.getcompletion('Ullage new co', 'cmdline')") == ["codex"]
     editor.command("checkhealth ullage")
     report = "\n".join(editor.lua("vim.fn.getline(1, '$')"))
     assert "OK Claude" in report

@@ -1,6 +1,8 @@
 """The statusline, the summary and the panel, headless, on real agents."""
 
 import json
+import re
+import time
 
 from ullage.scripted import Hold, Reply, Shell
 
@@ -54,6 +56,36 @@ def test_the_meter_through_both_tiers_a_compaction_a_handoff_and_a_restart(launc
     assert len(model.requests) == requests
 
 
+def test_setup_changes_the_settings_of_a_running_server(launch, model):
+    editor = launch("claude")
+    editor.command("Ullage new claude", "Ullage context")
+    editor.shows("Sentinel at 80%", "context")
+
+    editor.lua("require('ullage').setup({ settings = { sentinel = { thresholds = { 20 } } } })")
+    model.on("Fill", Reply("Filled.", fill_to=100_000))
+    editor.send("Fill it")
+    editor.shows("crossed 20%")
+    editor.shows("Sentinel at 20%", "context")
+
+    editor.lua("require('ullage').setup()")
+    editor.send("Again")
+    editor.shows("Sentinel at 80%", "context")
+
+
+def test_the_summary_shows_the_quota_and_the_forecast(launch, model):
+    model.headers["x-codex-primary-used-percent"] = "93"
+    model.headers["x-codex-primary-window-minutes"] = "300"
+    model.headers["x-codex-primary-reset-at"] = str(int(time.time()) + 7200)
+    editor = launch("codex")
+    editor.command("Ullage new codex")
+    for step in range(1, 5):
+        model.on(f"Step {step}", Reply("Done.", fill_to=step * 40_000))
+        editor.send(f"Step {step}")
+    editor.command("Ullage summary")
+    editor.until(lambda: re.search(r"Turns left .* ~2\b", editor.text("float")))
+    assert re.search(r"5 hours  resets in 2 h .* 93% used", editor.text("float"))
+
+
 def test_the_panel_shows_what_filled_the_window_and_leads_there(launch, model, sandbox):
     editor = launch("claude", init="vim.o.columns = 200")
     model.on("Look", Shell("ls -la", weight=50_000), Shell("pwd"), Reply("Seen."))
@@ -65,10 +97,9 @@ def test_the_panel_shows_what_filled_the_window_and_leads_there(launch, model, s
     editor.shows("400k", "float")
     editor.keys("<CR>")
     editor.go_to("ls -la", "context")
-    editor.keys("K")
     hover = "vim.b.lsp_floating_preview and vim.fn.getbufline(%s, 1, '$') or {}"
     hover %= "vim.fn.winbufnr(vim.b.lsp_floating_preview)"
-    editor.until(lambda: f"{growth:,}" in " ".join(editor.lua(hover)))
+    editor.until(lambda: editor.keys("K") or f"{growth:,}" in " ".join(editor.lua(hover)))
 
     editor.keys("<CR>")
     editor.until(lambda: editor.lua("vim.bo.filetype") == "ullage-chat")

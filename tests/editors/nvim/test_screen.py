@@ -1,5 +1,6 @@
 """The chat as a user meets it: keys typed into a terminal, and what the screen then shows."""
 
+import itertools
 import os
 import re
 
@@ -7,6 +8,7 @@ import psutil
 
 from tests.editors.nvim.editor import REPOSITORY
 from tests.editors.nvim.picture import save_picture
+from tests.store.seeding import store_long_chat
 from ullage.scripted import Call, Hold, Reply, Shell
 
 STATUSLINE = """
@@ -43,7 +45,7 @@ def test_a_first_task_from_an_empty_configuration(terminal, model, sandbox):
     source = sandbox.write(sandbox.workspace / "retry.py", SOURCE)
     sandbox.write(sandbox.workspace / "upload.log", "ConnectionError: 429 Too Many Requests\n")
     screen = terminal(
-        "claude", setup="{}", init=STATUSLINE + "vim.o.termguicolors = true", size=(170, 44)
+        "claude", setup=None, init=STATUSLINE + "vim.o.termguicolors = true", size=(170, 44)
     )
     model.on(
         "Why do uploads",
@@ -66,7 +68,7 @@ def test_a_first_task_from_an_empty_configuration(terminal, model, sandbox):
     screen.type(":edit retry.py\r:Ullage\r")
     screen.sees("Provider:")
     screen.type(re.search(r"(\d+): Claude", screen.screen())[1] + "\r")
-    screen.until(lambda: screen.events("UllageAsk"))
+    screen.reads("Do you trust")
     screen.press("Escape")
     screen.type("gA")
     screen.type("iWhy do uploads give up? See @ret")
@@ -80,6 +82,7 @@ def test_a_first_task_from_an_empty_configuration(terminal, model, sandbox):
     screen.type("Back off exponentially")
     screen.press("C-s", "Escape")
     screen.sees("+            time.sleep(delay * 2**attempt)")
+    screen.reads("Allow once")
     assert source.read_text() == SOURCE
     screen.type("gl")
     screen.shows("cat upload.log", "context")
@@ -113,7 +116,7 @@ def test_unsaved_work_is_named_in_the_permission_and_kept(terminal, model, sandb
 
     screen.press("Escape")
     screen.type("gRNine is too many\r")
-    screen.sees("attempts=7")
+    screen.reads("+def retry(call, attempts=7")
     assert "Nine is too many" in model.turns[-1].text
     screen.type("ga")
     assert screen.turns_end(1) == "completed"
@@ -147,11 +150,58 @@ def test_the_view_stays_while_the_user_reads_and_nothing_is_allowed_unseen(
     assert screen.lua("vim.fn.winsaveview()") == view
 
     screen.type("ga")
-    screen.sees("Allow once")
+    screen.reads("Allow once")
     assert not (sandbox.workspace / "made").exists()
     screen.type("ga")
     screen.sees("Made.")
     assert (sandbox.workspace / "made").exists()
+
+
+def test_a_long_command_is_shown_from_its_start_and_a_double_press_allows_nothing(
+    terminal, model, sandbox
+):
+    screen = terminal("claude")
+    model.on("Run", Shell("touch made\n" + "echo filler\n" * 60), Reply("Made."))
+    screen.command("Ullage new claude", "Ullage send Run it")
+    screen.sees("Allow once")
+    screen.keys("<Esc>gaga")
+    screen.sees("? Run a command")
+    screen.sees("  $ touch made")
+    screen.reads("Allow once")
+    assert not (sandbox.workspace / "made").exists()
+    screen.type("ga")
+    screen.sees("Made.")
+    assert (sandbox.workspace / "made").exists()
+
+
+def test_the_draft_outlives_its_windows_and_the_terminal(terminal, sandbox):
+    store_long_chat(sandbox, 4)
+    sandbox.write(sandbox.workspace / "a.txt", "words\n")
+    screen = terminal("claude")
+    screen.command("Ullage")
+    screen.sees("Reply 4 ")
+    screen.type("iMy draft")
+    screen.press("Escape")
+    for command, layout in (
+        ("only", ["chat", "prompt"]),
+        ("edit a.txt", ["a.txt", "chat", "prompt"]),
+        ("Ullage", ["a.txt", "chat", "prompt"]),
+        ("edit", ["a.txt"]),
+        ("Ullage", ["a.txt", "chat", "prompt"]),
+        ("bdelete", ["a.txt"]),
+        ("Ullage", ["a.txt", "chat", "prompt"]),
+    ):
+        screen.command(command)
+        screen.until(lambda layout=layout: screen.lua("probe.layout()") == layout)
+    screen.type("A, and more")
+    screen.press("Escape")
+    assert screen.errors() == []
+
+    screen.close()
+    screen.until(lambda: not sandbox.processes())
+    again = terminal("claude")
+    again.command("Ullage")
+    again.sees("My draft, and more")
 
 
 def test_a_streamed_reply_is_drawn_as_the_stored_one_is(terminal, model):
@@ -165,8 +215,15 @@ def test_a_streamed_reply_is_drawn_as_the_stored_one_is(terminal, model):
     screen.send("Second")
     screen.sees("It is bold and naïve.")
     screen.sees("Still prose.")
+    screen.press("Escape")
+    marks = itertools.count()
 
     def reply_rows():
+        screen.until(lambda: screen.lua("require('ullage.chats').current.thread.stale") == 0)
+        # The terminal has caught up once it shows a message that came after the reply.
+        mark = f"mark{next(marks)}"
+        screen.command("redraw", f"echo '{mark}'", "redraw")
+        screen.sees(mark)
         rows = screen.screen("-e").splitlines()
         first, last = (next(n for n, row in enumerate(rows) if w in row) for w in ("Plan", "uncl"))
         return rows[first : last + 1]
@@ -176,7 +233,6 @@ def test_a_streamed_reply_is_drawn_as_the_stored_one_is(terminal, model):
     assert any("48;2;1;2;3" in row and "```lua" in row for row in streamed)
     screen.lua("require('ullage.chats').current:reconnect(function() vim.g.loaded = 1 end)")
     screen.until(lambda: screen.lua("vim.g.loaded"))
-    screen.sees("Still prose.")
     assert reply_rows() == streamed
 
 
@@ -197,7 +253,7 @@ def test_a_small_terminal(terminal, model):
     screen.sees("In context")
     screen.type("q")
     screen.sees("THE END")
-    assert screen.lua("vim.bo.filetype") == "ullage-prompt"
+    screen.until(lambda: screen.lua("vim.bo.filetype") == "ullage-prompt")
 
     screen.type(":1quit\r:quit\r")
     screen.until(lambda: not screen.is_running())
@@ -213,7 +269,7 @@ def test_text_from_a_model_stays_text(terminal, model, sandbox):
     screen.send("Quote it")
     screen.sees("]2;retitled")
     screen.until(lambda: expression in screen.screen().splitlines()[0])
-    screen.sees(f"<{screen.statusline()}>")
+    screen.until(lambda: f"<{screen.statusline()}>" in screen.screen())
     assert "%" in screen.statusline()
 
     screen.go_to("`touch ran`")
@@ -240,7 +296,7 @@ def test_a_crashed_server_keeps_the_draft_and_withdraws_its_question(terminal, m
     (server,) = psutil.Process(screen.lua("vim.fn.getpid()")).children()
     server.kill()
     screen.sees("Your draft is kept")
-    assert "Allow once" not in screen.screen()
+    screen.until(lambda: "Allow once" not in screen.screen())
     assert screen.statusline().endswith("server stopped")
     assert screen.lines("prompt") == ["my draft"]
 

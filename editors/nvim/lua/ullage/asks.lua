@@ -15,6 +15,7 @@ local say = require("ullage.say")
 ---@field server ullage.Server
 ---@field handler thread
 ---@field presented? boolean
+---@field seen? "glimpsed"|"read" Whether its start has been on screen, and for long enough.
 ---@field close_editor? fun()
 
 local M = {}
@@ -43,6 +44,12 @@ function M.of(session_id)
   return vim.tbl_filter(function(ask)
     return ask.sessionId == session_id
   end, pending)
+end
+
+---@param session_id string
+---@return boolean waiting Whether another chat has an ask.
+function M.elsewhere(session_id)
+  return #pending > #M.of(session_id)
 end
 
 ---@param ask ullage.Ask
@@ -111,7 +118,7 @@ function M.type_reply(ask)
       end,
       keep = function(text)
         input.value, ask.detail = text, text
-        require("ullage.chats").redraw(ask.sessionId)
+        require("ullage.chats").redraw()
       end,
     })
     return

@@ -23,11 +23,14 @@ function M.selection(buffer, first, last)
 end
 
 ---@param buffer integer
----@return table
+---@return table? attachment Nil for an empty buffer with no file.
 function M.buffer(buffer)
   local path = files.path_of(buffer)
-  return path and { kind = "file", path = path }
-    or M.selection(buffer, 1, vim.api.nvim_buf_line_count(buffer))
+  if path then
+    return { kind = "file", path = path }
+  end
+  local whole = M.selection(buffer, 1, vim.api.nvim_buf_line_count(buffer))
+  return whole.text ~= "" and whole or nil
 end
 
 ---@param buffer integer

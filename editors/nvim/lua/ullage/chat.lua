@@ -86,6 +86,13 @@ function Chat:request(method, params, on_result, on_failure)
   end
 end
 
+---A prompt is being written, so a stored chat's agent can resume meanwhile.
+function Chat:warm()
+  if self.connected then
+    self.server.client:notify("ullage/warm", { sessionId = self.id })
+  end
+end
+
 ---@param attachment table
 function Chat:attach(attachment)
   table.insert(self.attachments, attachment)

@@ -28,9 +28,9 @@ local function make_current(chat)
   end
 end
 
----Redraw a chat shortly, if it is open.
-M.redraw = vim.schedule_wrap(function(id)
-  return M.by_id[id] and M.by_id[id]:redraw()
+---Redraw the current chat shortly. It shows its own asks, and that another chat has one.
+M.redraw = vim.schedule_wrap(function()
+  return M.current and M.current:redraw()
 end)
 
 ---@param chat ullage.Chat
@@ -43,6 +43,15 @@ function M.forget(chat)
     chat.thread:dispose()
     chat.composer:dispose()
   end
+end
+
+---News comes unasked, so it must fit on one line: a longer one would stop for Enter.
+---@param chat ullage.Chat
+---@param news string
+local function headline(chat, news)
+  local shorten, room = require("ullage.view.line").shorten, vim.v.echospace - #"ullage: "
+  local title = shorten(chat.controls.title, math.max(room - #news - 3, 8))
+  return shorten(("“%s” %s"):format(title, news), room)
 end
 
 ---@type table<string, fun(chat: ullage.Chat, params: table)>
@@ -76,8 +85,7 @@ local notifications = {
   ["ullage/turnEnded"] = function(chat, params)
     files.reload_soon()
     if params.outcome ~= "cancelled" and not chat.thread:window() then
-      local ending = params.outcome == "failed" and "failed" or "finished"
-      say.info(("“%s” has %s."):format(chat.controls.title, ending))
+      say.info(headline(chat, params.outcome == "failed" and "has failed." or "has finished."))
     end
     chat:announce("UllageTurnEnded", params)
   end,
@@ -91,11 +99,11 @@ local function present(ask)
     return
   end
   ask.presented = true
-  chat:redraw()
+  M.redraw()
   if chat == M.current and vim.fn.getcmdwintype() == "" then
     sidebar.open(chat)
   else
-    say.warn(("“%s” is waiting for you: :Ullage sessions"):format(chat.controls.title))
+    say.warn(headline(chat, "is waiting for you: :Ullage sessions"))
   end
   chat:announce("UllageAsk", { kind = ask.kind, title = ask.title })
 end
@@ -105,7 +113,7 @@ local listener = {
   handlers = {
     ["ullage/ask"] = function(ask, server)
       local answer = asks.await(ask, server, present)
-      M.redraw(ask.sessionId)
+      M.redraw()
       return answer
     end,
     ["$/cancelRequest"] = function(params, server)
@@ -170,6 +178,7 @@ function M.change(find, action)
     if known and known.connected then
       return arrive(known)
     end
+    server = known and known.server or server
     server:request(method, params, function(snapshot)
       local id = snapshot.sessionId
       M.by_id[id] = M.by_id[id] or Chat.new(server, id)

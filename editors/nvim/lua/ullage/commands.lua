@@ -98,9 +98,13 @@ function run.attach(what, invocation)
   local first, last = ranged and invocation.line1 or nil, invocation.line2
   local attachment
   if what == "" then
-    attachment = ranged and attachments.selection(buffer, first, last) or attachments.buffer(buffer)
+    attachment = ranged and attachments.selection(buffer, first, last)
+      or buffer and attachments.buffer(buffer)
+    if not attachment then
+      return say.warn("there is nothing to attach here.")
+    end
   elseif what == "diagnostics" then
-    attachment = attachments.diagnostics(buffer, first, last)
+    attachment = buffer and attachments.diagnostics(buffer, first, last)
     if not attachment then
       return say.warn("there are no diagnostics here.")
     end
@@ -140,11 +144,11 @@ run.resume = on_chat(function(chat)
 end)
 
 run.allow = on_chat(function(chat, _, invocation)
-  require("ullage.view.ask").decide(chat, invocation.bang and "allowAlways" or "allowOnce")
+  require("ullage.view.ask").allow(chat, invocation.bang and "allowAlways" or "allowOnce")
 end)
 
 run.deny = on_chat(function(chat, reason)
-  require("ullage.view.ask").decide(chat, "deny", nonempty(reason))
+  require("ullage.view.ask").deny(chat, nonempty(reason))
 end)
 
 run.rename = on_chat(function(chat, text)

@@ -28,7 +28,7 @@ local function write(result, path, overwrite)
   elseif problem then
     say.problem("cannot export: " .. problem)
   else
-    say.info("exported to " .. path)
+    say.info("exported to " .. vim.fn.fnamemodify(path, ":~:."))
   end
 end
 

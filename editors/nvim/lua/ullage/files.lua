@@ -116,11 +116,9 @@ function M.open(path, line)
   if not path then
     return say.warn("no file under the cursor.")
   end
-  require("ullage.view.windows").enter_code()
   local buffer = vim.fn.bufadd(path)
   vim.bo[buffer].buflisted = true
-  vim.cmd("normal! m'")
-  vim.cmd.buffer({ count = buffer, mods = { hide = true } })
+  require("ullage.view.windows").edit(buffer)
   if line then
     local row = math.max(1, math.min(line, vim.api.nvim_buf_line_count(buffer)))
     vim.api.nvim_win_set_cursor(0, { row, 0 })

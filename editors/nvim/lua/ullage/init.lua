@@ -31,8 +31,9 @@ function M.statusline(options)
   if not chat then
     return ""
   end
-  local label = chat:label()
-  local text = label and chat.meter.text .. " · " .. label or chat.meter.text
+  local parts = { chat.meter.text, chat:label() }
+  parts[#parts + 1] = require("ullage.asks").elsewhere(chat.id) and "another chat waits" or nil
+  local text = table.concat(parts, " · ")
   local bars = require("ullage.view.bars")
   return options and options.escape and bars.escape(text) or bars.printable(text)
 end

@@ -57,12 +57,30 @@ local function describe_session(session)
     return session.title
   end
   local chat = chats.by_id[session.sessionId]
-  local details = { session.provider, require("ullage.view.rows").relative_time(session.updated) }
+  local whence = session.folder or require("ullage.view.rows").relative_time(session.updated)
+  local details = { session.provider, whence }
   if chat then
     table.insert(details, chat == chats.current and "current" or "open")
     details[#details + 1] = asks.of(chat.id)[1] and "waiting for you" or chat:label()
   end
   return session.title, table.concat(details, ", ")
+end
+
+---Add the open chats that the server does not list: another folder's, and those not yet begun.
+local function add_open_chats(sessions)
+  for id, chat in vim.spairs(chats.by_id) do
+    local listed = vim.iter(sessions):any(function(session)
+      return session.sessionId == id
+    end)
+    if not listed and (chat.thread.blocks[1] or asks.of(id)[1] or chat.composer:text() ~= "") then
+      table.insert(sessions, 1, {
+        sessionId = id,
+        title = chat.controls.title,
+        provider = chat.controls.provider,
+        folder = vim.fn.fnamemodify(chat.server.folder, ":~"),
+      })
+    end
+  end
 end
 
 ---@param on_choice fun(id: string)
@@ -71,6 +89,9 @@ end
 function M.session(on_choice, on_cancel, before)
   chats.server():request("ullage/sessions", { before = before }, function(result)
     local sessions = result.sessions
+    if not before then
+      add_open_chats(sessions)
+    end
     if not sessions[1] then
       say.info("this folder has no chats yet. Run :Ullage new")
       return on_cancel()

@@ -29,6 +29,10 @@ function M.create(kind, on_gone)
     once = true,
     callback = function()
       on_gone(buffer)
+      -- `:edit` would leave an empty husk on screen, which takes text and sends none.
+      vim.schedule(function()
+        M.delete(buffer)
+      end)
     end,
   })
   if kind.prepare then
@@ -52,7 +56,7 @@ end
 
 ---@param buffer? integer
 function M.delete(buffer)
-  if buffer then
+  if buffer and vim.api.nvim_buf_is_valid(buffer) then
     vim.api.nvim_buf_delete(buffer, { force = true })
   end
 end

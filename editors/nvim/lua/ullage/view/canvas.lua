@@ -33,6 +33,9 @@ vim.api.nvim_set_decoration_provider(namespace, {
   end,
   on_line = function(_, _, buffer, row)
     local line = by_buffer[buffer].lines[row + 1] or { text = "" }
+    if line.on_screen then
+      line.on_screen()
+    end
     if line.fill then
       vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, {
         end_row = row + 1,

@@ -23,9 +23,9 @@ local function bind(chat, buffer, own)
   keys.bind(
     buffer,
     vim.list_extend(own, {
-      { "allow", "Allow once", call(ask.decide, chat, "allowOnce") },
-      { "allow_always", "Allow for this chat", call(ask.decide, chat, "allowAlways") },
-      { "deny", "Deny, or dismiss a question", call(ask.decide, chat, "deny") },
+      { "allow", "Allow once", call(ask.allow, chat, "allowOnce") },
+      { "allow_always", "Allow for this chat", call(ask.allow, chat, "allowAlways") },
+      { "deny", "Deny, or dismiss a question", call(ask.deny, chat) },
       { "reply", "Answer in words", call(ask.type_reply, chat) },
       { "stop", "Stop the agent", call(chat.request, chat, "ullage/stop") },
       { "context", "Open the context panel", call(require("ullage.view.panel").open, chat) },
@@ -67,7 +67,7 @@ local function activate(thread)
   end
   local in_header = vim.fn.line(".") == 1
   line.select()
-  if not in_header then
+  if not (in_header or line.ask) then
     thread:scroll_to_end()
   end
 end

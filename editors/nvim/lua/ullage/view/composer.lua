@@ -11,8 +11,9 @@ local SHORTEST, TALLEST = 3, 12
 ---@class ullage.Composer
 ---@field chat ullage.Chat
 ---@field private buffer? integer
----@field private draft string The text while there is no buffer to hold it.
+---@field private draft string The text, for when there is no buffer to hold it.
 ---@field private sending? boolean
+---@field private warmed? boolean The server knows that this prompt is being written.
 ---@field private recalled? { depth: integer, draft: string }
 local Composer = {}
 Composer.__index = Composer
@@ -34,12 +35,14 @@ end
 
 ---@return string
 function Composer:text()
-  return self.buffer and buffers.text(self.buffer) or self.draft
+  -- When its terminal closes, Neovim drops the text without unloading the buffer first.
+  local loaded = self.buffer and vim.api.nvim_buf_is_loaded(self.buffer)
+  return loaded and buffers.text(self.buffer) or self.draft
 end
 
 ---@private
 function Composer:set(text)
-  self.draft = text
+  self.draft, self.warmed = text, false
   if self.buffer then
     buffers.set_text(self.buffer, text)
     self:fit()
@@ -98,6 +101,17 @@ function Composer:fit()
 end
 
 ---@private
+function Composer:on_edit()
+  local text = self:text()
+  if text ~= self.draft then
+    if text ~= "" and not self.warmed then
+      self.chat:warm()
+    end
+    self.draft, self.warmed = text, text ~= ""
+  end
+end
+
+---@private
 function Composer:prepare(buffer)
   local function on(events, callback)
     vim.api.nvim_create_autocmd(events, { buffer = buffer, callback = callback })
@@ -107,6 +121,9 @@ function Composer:prepare(buffer)
   vim.bo[buffer].textwidth = 0
   on({ "TextChanged", "TextChangedI", "TextChangedP", "ModeChanged" }, function()
     self:fit()
+  end)
+  on({ "TextChanged", "TextChangedI", "TextChangedP" }, function()
+    self:on_edit()
   end)
   on({ "TextChangedI", "TextChangedP" }, function()
     completion.offer(self.chat)
@@ -124,8 +141,8 @@ function Composer:open()
       prepare = function(buffer)
         self:prepare(buffer)
       end,
-    }, function(gone)
-      self.draft, self.buffer = buffers.text(gone), nil
+    }, function()
+      self.draft, self.buffer = self:text(), nil
     end)
   return self.buffer
 end
@@ -136,12 +153,13 @@ function Composer:send()
   if self.sending or not sent:find("%S") then
     return
   end
-  self.sending, self.recalled = true, nil
+  local set_aside = self.recalled and self.recalled.depth > 0 and self.recalled.draft or ""
+  self.sending = true
   self.chat:prompt(vim.trim(sent), function()
-    self.sending = false
+    self.sending, self.recalled = false, nil
     local text = self:text()
     if vim.startswith(text, sent) then
-      self:set(text:sub(#sent + 1))
+      self:set(set_aside .. text:sub(#sent + 1))
     end
   end, function()
     self.sending = false

@@ -33,7 +33,7 @@ local function open(buffer, placement, title, footer)
       footer = footer and (" %s "):format(footer),
     })
   )
-  windows.show(window, buffer, { winbar = "" })
+  windows.show(window, buffer, { winbar = "", winfixbuf = true })
   local function close()
     if vim.api.nvim_win_is_valid(window) then
       vim.api.nvim_win_close(window, true)

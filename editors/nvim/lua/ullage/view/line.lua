@@ -13,7 +13,8 @@
 ---@field from? integer Where in its Markdown the line starts, if drawing can resume there.
 ---@field location? { name: string, line?: integer } The place that a line of a diff stands for.
 ---@field exact? string|fun(): string What `K` shows.
----@field ask? ullage.Ask Set on the last option of an ask.
+---@field ask? ullage.Ask Set on each line of an ask.
+---@field on_screen? fun() Called whenever the line is painted.
 ---@field owner? table The item or the row that the line belongs to.
 
 local M = {}

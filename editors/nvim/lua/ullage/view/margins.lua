@@ -1,5 +1,6 @@
 ---What stands above and below a thread's items.
 
+local asks = require("ullage.asks")
 local attachments = require("ullage.attachments")
 local items = require("ullage.view.items")
 local keys = require("ullage.keys")
@@ -71,18 +72,25 @@ end
 ---@param width integer
 ---@return ullage.Line[] lines The last is blank. A cursor that rests there follows the chat.
 function M.footer(chat, width)
-  local lines, asking = {}, require("ullage.asks").of(chat.id)[1]
+  local lines, status, asking = {}, chat.status, asks.of(chat.id)[1]
   if not chat.connected then
     lines = {
       line.new(),
       line.new({ "✗ The server stopped. Your draft is kept.", "UllageCritical" }),
       items.button("Restart it", require("ullage.chats").restart),
     }
-  elseif chat.status.state ~= "idle" and not asking then
-    local hint = chat.status.busy and { "  " .. keys.hint({ "stop", "stops" }), "UllageMuted" }
-    lines = { line.new(), line.new({ "◌ " .. chat.status.text, "UllageBusy" }, hint) }
+  elseif status.text ~= "" and not asking then
+    local mark = status.state == "idle" and "• " or "◌ "
+    local hint = status.busy and { "  " .. keys.hint({ "stop", "stops" }), "UllageMuted" }
+    lines = { line.new(), line.new({ mark .. status.text, "UllageBusy" }, hint) }
   end
   add_waiting(lines, chat, width)
+  if asks.elsewhere(chat.id) then
+    local button = items.button("Another chat is waiting for you", function()
+      vim.cmd.Ullage("sessions")
+    end)
+    vim.list_extend(lines, { line.new(), button })
+  end
   require("ullage.view.ask").add(lines, chat)
   table.insert(lines, line.new())
   return lines

@@ -202,9 +202,9 @@ vim.api.nvim_create_autocmd("WinResized", {
 
 local function placement()
   local thread = windows.find("thread")
-  if thread and vim.o.columns - vim.api.nvim_win_get_width(thread) - WIDTH < NARROWEST_CODE then
-    local height = vim.api.nvim_win_get_height(thread) - 3
-    return { split = "above", win = thread, height = math.max(height, 1) }
+  local height = thread and vim.api.nvim_win_get_height(thread) - 3 or 0
+  if height > 3 and vim.o.columns - vim.api.nvim_win_get_width(thread) - WIDTH < NARROWEST_CODE then
+    return { split = "above", win = thread, height = height }
   end
   return { split = require("ullage.config").options.side, win = -1, width = WIDTH }
 end

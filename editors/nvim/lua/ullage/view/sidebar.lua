@@ -30,9 +30,9 @@ local function title_bar(chat, columns)
   end
   -- The mode says what runs unasked, so the title gives way first.
   local described = table.concat(settings, " · ")
-  local room = math.max(columns - vim.fn.strdisplaywidth(described) - 4, 8)
-  local title = bars.escape(require("ullage.view.line").shorten(controls.title, room))
-  return (" %s  %%=%%<%s "):format(title, bars.colored(described, "UllageMuted"))
+  local room = columns - vim.fn.strdisplaywidth(described) - 4
+  local title = room >= 8 and require("ullage.view.line").shorten(controls.title, room) or ""
+  return (" %s  %%=%%<%s "):format(bars.escape(title), bars.colored(described, "UllageMuted"))
 end
 
 ---@param chat ullage.Chat
@@ -43,8 +43,7 @@ local function meter_bar(chat)
   local ask = require("ullage.asks").of(chat.id)[1]
   label = ask and "? " .. ask.title or label
   local urgent = ask or not chat.connected
-  local state = label and bars.colored(label, urgent and "UllageWarning" or "UllageBusy")
-    or bars.colored(chat.status.text, "UllageMuted")
+  local state = bars.colored(label or "", urgent and "UllageWarning" or "UllageBusy")
   return (" %s  %s%%<"):format(bars.colored(meter.text, color), state)
 end
 
@@ -78,6 +77,29 @@ end
 ---@type table<integer, integer> The composer under each thread window.
 local pairs_by_thread = {}
 
+---Open whichever of the two windows is not given.
+---@return integer thread
+local function pair_up(chat, thread, composer)
+  local placement = composer and { split = "above", win = composer }
+    or { split = config.options.side, win = -1, width = width() }
+  thread = thread or windows.open("thread", chat.thread.canvas:open(), placement)
+  placement = { split = "below", win = thread, height = 4 }
+  composer = composer or windows.open("composer", chat.composer:open(), placement)
+  pairs_by_thread[thread], vim.w[composer].ullage_height = composer, nil
+  fill(chat, thread, composer)
+  return thread
+end
+
+---Half a chat closes too, except after `:only`, which asks for a chat that fills the screen.
+local function on_partner_closed(window)
+  local chat = require("ullage.chats").current
+  if chat and windows.is_alone(window) and vim.w[window].ullage then
+    pair_up(chat, windows.find("thread"), windows.find("composer"))
+  elseif vim.api.nvim_win_is_valid(window) and vim.w[window].ullage then
+    windows.close(window)
+  end
+end
+
 vim.api.nvim_create_autocmd("WinClosed", {
   group = group,
   callback = function(event)
@@ -85,9 +107,7 @@ vim.api.nvim_create_autocmd("WinClosed", {
     for thread, composer in pairs(pairs_by_thread) do
       if closed == thread or closed == composer then
         pairs_by_thread[thread] = nil
-        vim.schedule(function()
-          windows.close(closed == thread and composer or thread)
-        end)
+        vim.schedule_wrap(on_partner_closed)(closed == thread and composer or thread)
       end
     end
   end,
@@ -128,17 +148,12 @@ vim.api.nvim_create_autocmd("WinResized", {
 ---@return integer composer
 function M.open(chat)
   -- Remaking a buffer that the user unloaded closes its window, so that comes first.
-  local thread_buffer, composer_buffer = chat.thread.canvas:open(), chat.composer:open()
+  chat.thread.canvas:open()
+  chat.composer:open()
   local thread = windows.find("thread")
   if not pairs_by_thread[thread] then
     M.close()
-    local placement = { split = config.options.side, win = -1, width = width() }
-    thread = windows.open("thread", thread_buffer, placement)
-    placement = { split = "below", win = thread, height = 4 }
-    pairs_by_thread[thread] = windows.open("composer", composer_buffer, placement)
-  end
-  if vim.w[thread].ullage_chat ~= chat.id then
-    fill(chat, thread, pairs_by_thread[thread])
+    thread = pair_up(chat)
   end
   return thread, pairs_by_thread[thread]
 end

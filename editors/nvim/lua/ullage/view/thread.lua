@@ -199,7 +199,7 @@ function Thread:scroll_to_end()
 end
 
 ---@param ask ullage.Ask
----@return boolean shown Whether its options are on screen.
+---@return boolean shown Whether any of it is on screen.
 function Thread:shows(ask)
   local window = self:window()
   for row = window and vim.fn.line("w0", window) or 1, window and vim.fn.line("w$", window) or 0 do

@@ -29,7 +29,6 @@ local plain = {
   scrolloff = 0,
   fillchars = "eob: ,lastline: ",
   winfixwidth = true,
-  winfixbuf = true,
 }
 
 ---@param window integer
@@ -44,7 +43,7 @@ end
 ---@param buffer integer
 ---@param options table<string, any>
 function M.show(window, buffer, options)
-  M.set(window, { winfixbuf = false })
+  vim.w[window].ullage_buffer = buffer
   if vim.api.nvim_win_get_buf(window) ~= buffer then
     vim.api.nvim_win_set_buf(window, buffer)
   end
@@ -95,23 +94,64 @@ local function code_window()
     end)
 end
 
----@return integer buffer The current one, unless it is the plugin's own.
+---@return integer? buffer The current one, unless it is the plugin's own.
 function M.code_buffer()
-  return vim.api.nvim_win_get_buf(vim.w.ullage and code_window() or 0)
+  local window = not vim.w.ullage and 0 or code_window()
+  return window and vim.api.nvim_win_get_buf(window)
 end
 
-local function open_empty()
-  local side = require("ullage.config").options.side == "right" and "topleft" or "botright"
-  vim.cmd.vnew({ mods = { split = side } })
+local function opposite_the_chat()
+  local right = require("ullage.config").options.side == "right"
+  return { mods = { split = right and "topleft" or "botright" } }
 end
 
-function M.enter_code()
+---Go to a buffer in the window that the user edits in, or in a new one.
+---@param buffer integer
+function M.edit(buffer)
   local window = code_window()
   if window then
     vim.api.nvim_set_current_win(window)
+    vim.cmd("normal! m'")
   else
-    open_empty()
+    vim.cmd.vsplit(opposite_the_chat())
   end
+  vim.cmd.buffer({ count = buffer, mods = { hide = true } })
+end
+
+---What `:edit` or a picker opens in a side window moves to the code window.
+local function evict(window)
+  if window ~= vim.api.nvim_get_current_win() then
+    return
+  end
+  local own, buffer = vim.w.ullage_buffer, vim.api.nvim_get_current_buf()
+  if not vim.w.ullage or buffer == own then
+    return
+  elseif not vim.api.nvim_buf_is_loaded(own) then
+    vim.w.ullage = nil
+    return
+  end
+  -- The jump list also leads to the plugin's other buffers.
+  if not vim.startswith(vim.bo.filetype, "ullage-") then
+    local view = vim.fn.winsaveview()
+    M.edit(buffer)
+    vim.fn.winrestview(view)
+  end
+  vim.api.nvim_win_set_buf(window, own)
+end
+
+vim.api.nvim_create_autocmd("BufEnter", {
+  group = vim.api.nvim_create_augroup("ullage.windows", {}),
+  callback = function()
+    if vim.w.ullage then
+      vim.schedule_wrap(evict)(vim.api.nvim_get_current_win())
+    end
+  end,
+})
+
+---@param window integer
+---@return boolean alone Whether it is all that this tab page shows.
+function M.is_alone(window)
+  return vim.deep_equal(vim.fn.winlayout(), { "leaf", window })
 end
 
 ---@param window? integer
@@ -119,9 +159,8 @@ function M.close(window)
   if not (window and vim.api.nvim_win_is_valid(window)) then
     return
   end
-  local neighbours = vim.api.nvim_tabpage_list_wins(0)
-  if vim.list_contains(neighbours, window) and not vim.iter(neighbours):any(is_users) then
-    open_empty()
+  if M.is_alone(window) then
+    vim.cmd.vnew(opposite_the_chat())
   end
   vim.api.nvim_win_close(window, true)
 end
