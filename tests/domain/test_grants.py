@@ -11,10 +11,11 @@ def edit(path):
 
 
 def test_a_command_covers_only_itself():
-    def command(text):
-        return grant_for(Permission("Run", command=text), [], WORK)
+    def command(text, title="Run"):
+        return grant_for(Permission(title, command=text), [], WORK)
 
     assert command("npm test") == command("npm test") != command("npm test; rm -r .")
+    assert command("npm test") != command("npm test", "Run outside the sandbox")
 
 
 def test_edits_cover_the_workspace_but_not_its_hidden_files_or_the_outside():

@@ -1,7 +1,7 @@
 """The sentinel and the cycle, across restarts and unannounced compactions."""
 
 from tests.contract.checks import SENTINEL, answers
-from ullage.scripted import Reply
+from ullage.scripted import Failure, Reply
 
 
 async def test_a_waiting_line_survives_a_kill_and_an_announced_tier_is_not_repeated(rig):
@@ -47,3 +47,13 @@ async def test_a_model_switch_on_a_stored_chat_forgets_the_old_window(rig):
     await chat.meter_shows(used=6_000, window=8_000, percent=75)
     await chat.call("switch", model="mystery")
     await chat.meter_shows(used=6_000, window=None, percent=None)
+
+
+async def test_an_endpoint_reads_a_line_once_even_if_the_request_that_it_joined_failed(rig):
+    chat = await rig.chat("openai", settings={"sentinel": {"thresholds": [1]}})
+    rig.model.queue(Reply("Done.", fill_to=3_000))
+    await chat.send("Hello.")
+    rig.model.override = lambda request: Failure(400) if "fails" in request.prompt else None
+    await chat.send("This fails.", "failed")
+    for prompt in ("This works.", "So does this."):
+        assert (await answers(rig, chat, prompt)).text.count(SENTINEL) == 1

@@ -8,7 +8,7 @@ from contextlib import closing
 from tests.contract.checks import answers
 from tests.lsp.checks import refused, store_bytes, whole_thread
 from tests.store.seeding import seed_chat
-from ullage.scripted import Hold, Reply
+from ullage.scripted import Hold, Reply, Shell
 
 
 def tamper(rig, statement):
@@ -87,3 +87,18 @@ async def test_the_store_is_private_and_no_key_is_stored_logged_or_sent(rig):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
     assert rig.model.key not in str([chat.server.notifications, store_bytes(rig.sandbox)])
     assert not chat.server.stderr
+
+
+async def test_a_key_that_a_tool_or_a_dying_agent_prints_is_hidden(rig):
+    env = {"SOME_API_KEY": "sk-0123456789abcdef"}
+    leaky = {"kind": "acp", "command": ["sh", "-c", "echo bad $SOME_API_KEY >&2"], "env": env}
+    chat = await rig.chat(
+        "claude", settings={"providers": {"claude": {"env": env}, "leaky": leaky}}
+    )
+    rig.model.on("Show", Shell("printenv SOME_API_KEY"), Reply("There."))
+    await chat.send("Show it.")
+    await chat.call("switch", provider="leaky")
+
+    assert "bad [SOME_API_KEY]" in (await chat.send("Go on.", "failed"))["error"]
+    assert chat.items("tool")[0]["output"].strip() == "[SOME_API_KEY]"
+    assert env["SOME_API_KEY"] not in str([chat.server.notifications, store_bytes(rig.sandbox)])

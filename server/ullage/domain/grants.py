@@ -16,7 +16,7 @@ class Grant:
 def grant_for(permission: Permission, paths: list[PurePath], workspace: PurePath) -> Grant:
     """`paths` and `workspace` have their links resolved."""
     if permission.command is not None:
-        return _grant("this command", permission.command)
+        return _grant("this command", permission.title, permission.command)
     if permission.diff is not None and paths:
         if all(is_ordinary(path, workspace) for path in paths):
             return _grant("edits in this workspace")

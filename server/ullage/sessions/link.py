@@ -16,6 +16,7 @@ from ullage.domain import events
 from ullage.domain.asks import Decision, Permission, Question
 from ullage.domain.errors import AgentError, UllageError, first_cause
 from ullage.domain.events import Event, Setting, TurnEnded
+from ullage.domain.keys import Keys
 
 _log = logging.getLogger(__name__)
 _CONFIGURE_SECONDS = 120
@@ -52,6 +53,7 @@ class Link:
         self.closed = False
         self.ended = anyio.Event()
         self._listener = listener
+        self._keys = Keys(launch.env, launch.settings.api_key_env)
         self._name = secrets.token_hex(3)
         self._scope = anyio.CancelScope()
         self._started = anyio.Event()
@@ -100,6 +102,7 @@ class Link:
                 failure = AgentError(f"{title} did not start within {start_seconds:g} s.")
         except Exception as error:
             failure = explain(error, self.provider.title)
+            failure.args = (self._keys.hide(str(failure)),)
         finally:
             unexpected, self.closed = not self.closed, True
             self._failure = failure or self._failure
@@ -227,9 +230,10 @@ class Link:
 
     def _deliver(self, event: Event) -> None:
         """An agent's names and cycles count from its own start, so make them the chat's."""
-        match event:
-            case events.TextDelta():
-                pass
+        if isinstance(event, events.TextDelta):
+            self._listener.hear(self, event)
+            return
+        match event := self._keys.hide_in(event):
             case events.ToolUpdate():
                 event = replace(event, call=f"{self._name}:{event.call}")
             case events.Occupancy() | events.Billed() if event.request is not None:

@@ -1,6 +1,7 @@
 """One chat's rows, and the lock that admits one writer to them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -46,6 +47,7 @@ class StoredChat:
     def __init__(self, database: Database, chat_id: str) -> None:
         self.id = chat_id
         self._database = database
+        self._lock_path = database.folder / "locks" / chat_id
         self._lock: FileLock | None = None
 
     def load(self) -> Stored:
@@ -112,6 +114,8 @@ class StoredChat:
     def delete(self) -> None:
         self._database.write([("DELETE FROM chats WHERE id = ?", (self.id,))])
         self.unlock()
+        with suppress(OSError):
+            self._lock_path.unlink()
         # Otherwise its text would linger in the write-ahead log.
         self._database.row("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -162,7 +166,7 @@ class StoredChat:
     def lock(self) -> bool:
         """The operating system frees the lock when its holder dies."""
         if self._lock is None:
-            lock = FileLock(self._database.folder / "locks" / self.id, thread_local=False)
+            lock = FileLock(self._lock_path, thread_local=False)
             with self._database.explaining("lock a chat in"):
                 try:
                     lock.acquire(blocking=False)

@@ -140,14 +140,6 @@ async def test_an_endless_line_is_refused(monkeypatch):
         assert "sent a line over" in (await chat.send()).error
 
 
-async def test_a_sentinel_whose_request_failed_joins_the_next_one():
-    async with chatting(refuses(400), FINE, FINE) as chat:
-        chat.line = "[Context sentinel]"
-        for _ in range(3):
-            await chat.send()
-    assert ["[Context sentinel]" in request for request in chat.requests] == [True, True, False]
-
-
 async def test_secrets_reach_the_server_and_nothing_else(caplog):
     caplog.set_level(logging.DEBUG)
     async with chatting(refuses(401, f"{KEY} is not a key")) as chat:
