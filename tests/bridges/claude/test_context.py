@@ -5,7 +5,7 @@ import pytest
 from tests.bridges.recordings import RecordingHost, recording
 from ullage.bridges.claude import context
 from ullage.bridges.claude.gauge import Gauge
-from ullage.domain.events import Billed, Boundary, Occupancy, Policy, WindowReported
+from ullage.domain.events import Billed, Boundary, Breakdown, Occupancy, Policy, WindowReported
 
 SUM = 32_000
 
@@ -78,6 +78,13 @@ def test_without_a_report_the_window_is_the_capacity_of_the_model(host, gauge):
     gauge.note_capacity({"modelUsage": {gauge.model: {"contextWindow": 200_000}}})
     gauge.do_without_report()
     assert host.only(WindowReported) == [WindowReported(200_000, "catalog")]
+
+
+def test_a_capacity_that_comes_after_the_report_is_shown(host, gauge, report):
+    gauge.take_report(report, gauge.now())
+    gauge.note_capacity({"modelUsage": {report["model"]: {"contextWindow": 2_000_000}}})
+    diagnostics = {row.label: row.tokens for row in host.only(Breakdown)[-1].diagnostics}
+    assert diagnostics["Model capacity"] == 2_000_000
 
 
 def test_an_older_binary_is_summed_by_name_or_else_by_its_total(report):

@@ -35,6 +35,8 @@ class Gauge:
         self._counted: Occupancy | None = None
         self._capacity: int | None = None
         self._trigger: int | None = None
+        self._latest: tuple[Json, int] | None = None
+        """This model's latest report, and its cycle."""
 
     def now(self) -> Moment:
         return Moment(self._host.cycle, self.model, self._step)
@@ -42,7 +44,7 @@ class Gauge:
     def use_model(self, model: str) -> None:
         if model != self.model:
             self.model, self.knows_window = model, False
-            self._capacity = self._trigger = None
+            self._capacity = self._trigger = self._latest = None
             self._host.emit(ModelResolved(model))
 
     def count(self, billed: Billed) -> None:
@@ -60,11 +62,14 @@ class Gauge:
     def forget(self) -> None:
         """The conversation was compacted or cleared."""
         self.expect_estimate()
-        self._counted = None
+        self._counted = self._latest = None
 
     def note_capacity(self, result: Json) -> None:
         models = result.get("modelUsage") or {}
-        self._capacity = models.get(self.model, {}).get("contextWindow") or self._capacity
+        capacity = models.get(self.model, {}).get("contextWindow")
+        if capacity and capacity != self._capacity:
+            self._capacity = capacity
+            self._show_breakdown()  # the turn's last report may have come before its result
 
     def take_report(self, report: Json, asked: Moment) -> None:
         model = report.get("model")
@@ -83,7 +88,13 @@ class Gauge:
             if self._step == 0:
                 self._counted = context.restored_counts(report)
             self._host.emit(context.occupancy(report, self._counted, asked.cycle))
-        self._host.emit(context.breakdown(report, self._capacity, asked.cycle))
+        self._latest = report, asked.cycle
+        self._show_breakdown()
+
+    def _show_breakdown(self) -> None:
+        if self._latest:
+            report, cycle = self._latest
+            self._host.emit(context.breakdown(report, self._capacity, cycle))
 
     def do_without_report(self) -> None:
         if not self.knows_window and self._capacity:
