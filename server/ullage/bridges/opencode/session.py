@@ -13,6 +13,8 @@ from ullage.domain.errors import AgentError, ResumeError
 _SENTINEL_MARK = {"ullage": "sentinel"}
 _RECENT_MESSAGES = 6
 _LEAVE_SECONDS = 2
+# Giving up ends the server, and with it the turns of every other chat on it.
+_SHARED_LEAVE_SECONDS = 15
 
 
 class StoredSession:
@@ -53,7 +55,8 @@ class StoredSession:
 
     async def leave(self, *, delete: bool) -> None:
         """The server may live on for other chats, and nothing of this one may run there."""
-        with anyio.move_on_after(_LEAVE_SECONDS, shield=True) as patience, suppress(AgentError):
+        seconds = _SHARED_LEAVE_SECONDS if self._server.users > 1 else _LEAVE_SECONDS
+        with anyio.move_on_after(seconds, shield=True) as patience, suppress(AgentError):
             await self.abort()
             if delete:
                 await self._server.call("DELETE", self.path)
