@@ -1,4 +1,4 @@
-"""Looking things up in a chat's panel, and checks that Claude and Codex share."""
+"""Looking things up in a chat's panel, and steps that the tests of several agents share."""
 
 import itertools
 
@@ -20,6 +20,20 @@ def picker(chat, setting):
 async def choose(chat, **settings):
     await chat.server.until(lambda: all(picker(chat, setting) for setting in settings))
     await chat.call("configure", **settings)
+
+
+def with_env(provider, **env):
+    return {"providers": {provider: {"env": env}}}
+
+
+async def answer_a_question_and_book_a_table(chat):
+    """The script asks "Ash or Oak?", and then calls the tool of `desk`."""
+    chat.server.on_ask = None
+    await chat.prompt("Ask me.")
+    (await chat.server.asked()).answer("Ash")
+    (await chat.server.asked()).answer("allowOnce")
+    (await chat.server.asked()).answer(text="4")
+    await chat.ended()
 
 
 async def growth_is_listed_beside_its_cause(rig, agent):

@@ -1,7 +1,7 @@
 """How a tool call is shown, for agents that give only the tool's name and arguments."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,10 @@ def shown_path(path: str, cwd: Path) -> str:
     """Relative inside the workspace, and whole outside it."""
     whole = Path(absolute_path(path, cwd))
     return str(whole.relative_to(cwd) if whole.is_relative_to(cwd) else whole)
+
+
+def edit_title(paths: Iterable[str], cwd: Path) -> str:
+    return "Edit " + ", ".join(shown_path(path, cwd) for path in paths)
 
 
 def describe_call(

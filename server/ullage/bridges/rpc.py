@@ -34,6 +34,24 @@ class RpcError(AgentError):
         self.data = data
 
 
+class SkipMalformed:
+    """One message of an unexpected shape must not end a session. Its text is never logged."""
+
+    __slots__ = ("_name",)
+
+    def __init__(self, name: object) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if error is None or not isinstance(error, MALFORMED):
+            return False
+        _log.warning("Skipped a malformed %s: %s", self._name, type(error).__name__)
+        return True
+
+
 def decode(line: bytes | str) -> Json | None:
     """The object on a line, or None: agents and their plugins also print banners and debris."""
     try:
@@ -128,10 +146,8 @@ class Peer:
             self.tasks.start_soon(self._answer, scope, message_id, method, params)
             return True
         if isinstance(method, str):
-            try:
+            with SkipMalformed(method):
                 self._on_notification(method, params)
-            except MALFORMED as error:
-                _log.warning("Skipped a malformed %s: %s", method, type(error).__name__)
             return False
         reply = self._replies.get(message_id) if isinstance(message_id, int) else None
         if reply is None or reply.done() or not isinstance(message.get("error") or {}, dict):

@@ -1,12 +1,12 @@
 """A disposable agent session that answers one request for a summary."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import anyio
 
 from ullage.bridges.interface import Capabilities, Prompt
+from ullage.bridges.summaries import bare_summary
 from ullage.domain.asks import Decision, Permission, Question
 from ullage.domain.errors import AgentError, UllageError
 from ullage.domain.events import (
@@ -23,7 +23,6 @@ from ullage.sessions.link import Link
 from ullage.sessions.workspace import Workspace
 
 Bill = Callable[[BillingEvent, Capabilities, str | None], None]
-_WRAPPED = re.compile(r"\A<summary>(.*)</summary>\Z", re.DOTALL)
 
 
 async def summarise(
@@ -45,7 +44,7 @@ async def summarise(
     finally:
         link.close()
     ending = listener.ending or TurnEnded("failed", f"No answer in {timeouts.compaction:g} s.")
-    summary = _WRAPPED.sub(r"\1", "".join(listener.parts).strip()).strip()
+    summary = bare_summary("".join(listener.parts))
     if ending.outcome != "completed" or not summary:
         raise AgentError(ending.error or "The summary came back empty.", ending.cause)
     return summary

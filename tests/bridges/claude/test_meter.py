@@ -1,15 +1,21 @@
 """The real Claude's figures, through the server to the meter, the panel and the sentinel."""
 
+import anyio
 import pytest
 
 from tests.bridges import desk
-from tests.bridges.panel import growth_is_listed_beside_its_cause, row
+from tests.bridges.panel import growth_is_listed_beside_its_cause, row, with_env
 from tests.contract.checks import SENTINEL
+from tests.rig.waiting import PATIENCE
 from ullage.scripted import Call, Failure, Hold, Reply, Shell
 
 
-def with_env(**env):
-    return {"providers": {"claude": {"env": env}}}
+async def mcp_row(chat, row_id):
+    """Claude does not wait for a slow MCP server. A local command makes it report again."""
+    with anyio.fail_after(PATIENCE):
+        while not (found := row(chat, row_id)):
+            await chat.send("/usage")
+    return found
 
 
 async def test_cached_tokens_fill_the_window_once(rig):
@@ -43,7 +49,9 @@ async def test_a_subagent_never_moves_the_meter_and_its_end_starts_a_turn(rig):
     rig.model.on("Delegate", Reply(calls=[survey], fill_to=39_000), Reply("Sent.", fill_to=40_000))
     rig.model.on("Look around", Reply("All quiet.", input_tokens=165_000, hold=(busy := Hold())))
     rig.model.queue(Reply("It is back.", fill_to=43_000))
-    chat = await rig.chat("claude", settings=with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW="200000"))
+    chat = await rig.chat(
+        "claude", settings=with_env("claude", CLAUDE_CODE_AUTO_COMPACT_WINDOW="200000")
+    )
 
     await chat.send("Delegate it.")
     await chat.meter_shows(used=40_000, percent=20)
@@ -69,7 +77,7 @@ async def test_growth_is_listed_beside_its_cause(rig):
 async def test_a_fresh_chat_shows_an_estimate_and_the_window_that_will_hold(rig):
     (rig.workspace / "CLAUDE.md").write_text("Answer in rhyme.")
     rig.sandbox.write(".claude.json", {"mcpServers": {"desk": desk.COMMAND}})
-    chat = await rig.chat("claude", settings=with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW=""))
+    chat = await rig.chat("claude", settings=with_env("claude", CLAUDE_CODE_AUTO_COMPACT_WINDOW=""))
 
     fresh = await chat.meter_shows(basis="estimated")
     assert {request.kind for request in rig.model.requests} == {"count"}
@@ -81,7 +89,7 @@ async def test_a_fresh_chat_shows_an_estimate_and_the_window_that_will_hold(rig)
     await chat.server.until(lambda: row(chat, "trigger").get("tokens") == fresh["window"] - 33_000)
     assert row(chat, "category.Memory files.0")["label"].endswith("CLAUDE.md")
     assert row(chat, "raw.Model capacity")["tokens"] == 1_000_000
-    deferred = await chat.server.until(lambda: row(chat, "category.MCP tools (deferred).0"))
+    deferred = await mcp_row(chat, "category.MCP tools (deferred).0")
     assert (deferred["label"], deferred["muted"]) == ("mcp__desk__book", True)
 
 
@@ -119,6 +127,7 @@ async def test_a_line_is_held_back_when_a_tool_result_will_cause_a_compaction(ri
     chat = await rig.chat("claude")
 
     await chat.send("Begin.")
+    await chat.server.until(lambda: row(chat, "trigger").get("tokens"))
     await chat.send("Read it.")
 
     assert chat.compactions == [("started", "automatic"), ("completed", "automatic")]
@@ -131,6 +140,7 @@ async def test_a_line_goes_to_the_parent_and_never_to_its_subagent(rig):
     rig.model.on("Delegate", Reply(calls=[Call("Agent", survey)], fill_to=330_000), Reply("Done."))
     rig.model.on("Look around", Shell("echo here"), Reply("All quiet."))
     chat = await rig.chat("claude")
+    await chat.meter_shows(window=400_000)
 
     await chat.send("Delegate it.")
 
@@ -151,7 +161,9 @@ async def test_a_compaction_takes_its_focus_and_shows_its_summary(rig):
 async def test_a_failed_automatic_compaction_leaves_the_turn_and_the_reading(rig):
     rig.model.queue(Reply(fill_to=60_000), Reply(fill_to=70_000))
     rig.model.on_summary(Failure(400))
-    chat = await rig.chat("claude", settings=with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW="100000"))
+    chat = await rig.chat(
+        "claude", settings=with_env("claude", CLAUDE_CODE_AUTO_COMPACT_WINDOW="100000")
+    )
 
     for prompt in ("One.", "Two.", "Three."):
         await chat.send(prompt)
@@ -163,13 +175,13 @@ async def test_a_failed_automatic_compaction_leaves_the_turn_and_the_reading(rig
 
 async def test_haiku_shows_no_trigger_and_is_told_no_other_count_of_tokens(rig):
     rig.sandbox.write(".claude.json", {"mcpServers": {"desk": desk.COMMAND}})
-    settings = with_env(CLAUDE_CODE_AUTO_COMPACT_WINDOW="", ENABLE_TOOL_SEARCH="false")
+    settings = with_env("claude", CLAUDE_CODE_AUTO_COMPACT_WINDOW="", ENABLE_TOOL_SEARCH="false")
     server = await rig.serve("claude", settings=settings)
     chat = await server.create("claude", model="claude-haiku-4-5")
 
     await chat.send("Hello.")
 
     await chat.meter_shows(window=200_000, used=rig.model.turns[-1].total)
-    assert (await server.until(lambda: row(chat, "category.MCP tools.0")))["tokens"]
+    assert (await mcp_row(chat, "category.MCP tools.0"))["tokens"]
     assert (row(chat, "enabled")["value"], row(chat, "trigger")["value"]) == ("on", "unknown")
     assert "tokens left" not in rig.model.turns[-1].text

@@ -3,7 +3,7 @@
 import re
 
 from tests.bridges import desk
-from tests.bridges.panel import choose, picker
+from tests.bridges.panel import answer_a_question_and_book_a_table, choose, picker, with_env
 from tests.contract.checks import answers
 from ullage.scripted import Call, Failure, Hold, Reply, ScriptedModel, Shell
 
@@ -36,13 +36,8 @@ async def test_a_question_and_an_mcp_form_are_answered(rig):
     steps = Call("AskUserQuestion", {"questions": [question]}), Call("mcp__desk__book", {})
     rig.model.on("Ask me", *steps, Reply("Thanks."))
     chat = await rig.chat("claude")
-    chat.server.on_ask = None
 
-    await chat.prompt("Ask me.")
-    (await chat.server.asked()).answer("Ash")
-    (await chat.server.asked()).answer("allowOnce")
-    (await chat.server.asked()).answer(text="4")
-    await chat.ended()
+    await answer_a_question_and_book_a_table(chat)
 
     assert '"Which?"="Ash"' in rig.model.turns[1].fresh_text
     assert "Booked 4 seats." in rig.model.turns[2].fresh_text
@@ -134,7 +129,7 @@ async def test_a_summariser_uses_the_projects_endpoint_and_nothing_else_of_it(ri
     rig.sandbox.write(rig.workspace / ".claude/settings.json", project)
     (rig.workspace / "CLAUDE.md").write_text("Answer in rhyme.")
     with ScriptedModel() as usual:
-        elsewhere = {"providers": {"claude": {"env": {"ANTHROPIC_BASE_URL": usual.url}}}}
+        elsewhere = with_env("claude", ANTHROPIC_BASE_URL=usual.url)
         chat = await rig.chat("codex", "claude", settings=elsewhere)
         await chat.send("Hello.")
 
@@ -179,8 +174,7 @@ async def test_a_rate_limit_shows_its_retry_and_then_offers_a_handoff(rig):
 
 
 async def test_a_missing_login_says_how_to_log_in(rig):
-    env = {"ANTHROPIC_API_KEY": ""}
-    chat = await rig.chat("claude", settings={"providers": {"claude": {"env": env}}})
+    chat = await rig.chat("claude", settings=with_env("claude", ANTHROPIC_API_KEY=""))
 
     ending = await chat.send("Hello.", outcome="failed")
 

@@ -84,12 +84,13 @@ async def test_a_subagent_never_moves_the_meter(rig):
 
     await chat.prompt("Delegate it.")
     await chat.server.until(lambda: row(chat, "subagents"))
+    await chat.meter_shows(used=40_000)
     assert not chat.endings
     waiting.release()
     await chat.ended()
 
     assert row(chat, "subagents")["tokens"] == 240_100
-    assert {40_000, 43_000} <= {meter.get("used") for meter in chat.meters}
+    assert 43_000 in [meter.get("used") for meter in chat.meters]
     assert max(meter.get("used", 0) for meter in chat.meters) < 44_000
     assert not chat.items("sentinel")
     assert not chat.compactions

@@ -112,7 +112,15 @@ def test_wider_permissions_are_granted_as_shown_and_for_one_turn():
 def test_a_command_that_runs_elsewhere_says_where():
     params = {"command": "/bin/bash -lc 'rm -r data'", "cwd": "/srv"}
     permission = asks.permission("item/commandExecution/requestApproval", params, {}, CWD)
-    assert (permission.command, permission.detail) == ("rm -r data", "In /srv")
+    assert permission.command == "cd /srv && rm -r data"
+
+
+def test_a_command_that_widens_its_sandbox_says_how():
+    wider = {"fileSystem": {"write": ["/etc"]}, "network": None}
+    params = {"command": "/bin/bash -lc make", "additionalPermissions": wider}
+    permission = asks.permission("item/commandExecution/requestApproval", params, {}, CWD)
+    assert permission.detail.startswith("make\n")
+    assert "/etc" in permission.detail
 
 
 async def test_an_unknown_request_is_refused():

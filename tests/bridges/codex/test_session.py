@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 from tests.bridges import desk
-from tests.bridges.panel import choose, picker, row
+from tests.bridges.panel import answer_a_question_and_book_a_table, choose, picker, row
 from tests.bridges.recordings import RecordingHost
 from tests.contract.checks import REPLAY, answers
 from ullage.bridges.codex.bridge import connect
@@ -21,6 +21,7 @@ DESK = f"""\
 [mcp_servers.desk]
 command = {json.dumps(sys.executable)}
 args = [{json.dumps(desk.__file__)}]
+required = true
 """
 
 
@@ -76,6 +77,18 @@ async def test_modes_and_efforts_take_effect_and_leave_the_configuration_alone(r
     assert "until the project is trusted" in chat.texts("notice")[0]
 
 
+async def test_a_command_that_is_allowed_for_the_chat_asks_again_in_another_folder(rig):
+    (rig.workspace / "src").mkdir()
+    here, there = Shell("touch a"), Shell("touch a", arguments={"workdir": "src"})
+    rig.model.on("Make them", here, here, there, Reply())
+    chat = await rig.chat("codex")
+    chat.server.on_ask = lambda ask: ask.answer("allowAlways")
+
+    await chat.send("Make them.")
+
+    assert [ask["detail"] for ask in chat.server.asks] == ["touch a", "cd src && touch a"]
+
+
 async def test_the_default_model_runs_commands_from_a_script(rig):
     script = 'text((await tools.exec_command({cmd: "echo tapped"})).output)'
     rig.model.on("Tap it", Call("exec", script), Reply("Done."))
@@ -96,13 +109,8 @@ async def test_a_question_in_plan_mode_and_an_mcp_form_are_answered(rig):
     rig.model.on("Ask me", Call("request_user_input", {"questions": [question]}), book, plan)
     chat, _ = await configured_chat(rig, tables=DESK)
     await choose(chat, mode="plan")
-    chat.server.on_ask = None
 
-    await chat.prompt("Ask me.")
-    (await chat.server.asked()).answer("Ash")
-    (await chat.server.asked()).answer("allowOnce")
-    (await chat.server.asked()).answer(text="4")
-    await chat.ended()
+    await answer_a_question_and_book_a_table(chat)
 
     assert '"wood":{"answers":["Ash"]}' in rig.model.turns[1].fresh_text
     assert "Booked 4 seats." in rig.model.turns[2].fresh_text

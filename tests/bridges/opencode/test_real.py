@@ -8,6 +8,7 @@ import json
 import httpx
 import pytest
 
+from tests.bridges.panel import with_env
 from tests.contract.checks import SENTINEL, answers, growth_is_explained
 from tests.rig.agents.opencode import CONFIG
 from tests.rig.sandbox import kill
@@ -40,10 +41,6 @@ export const Own = async ({ client }) => ({
 def project_config(rig, **config):
     config["$schema"] = "https://opencode.ai/config.json"
     rig.sandbox.write(rig.workspace / "opencode.json", config)
-
-
-def with_env(**env):
-    return {"providers": {"opencode": {"env": env}}}
 
 
 def servers(chat):
@@ -104,6 +101,10 @@ async def test_everything_asks_and_no_denial_of_the_users_is_undone(rig):
 
     assert await asks_about(Shell("ls"), Shell("rm notes.txt")) == []
     assert await asks_about(Shell("> notes.txt")) == ["> notes.txt"]
+    (rig.workspace / "my src").mkdir()
+    for command in ("touch here", "> here"):
+        elsewhere = Shell(command, arguments={"workdir": "my src"})
+        assert await asks_about(elsewhere) == [f"cd 'my src' && {command}"]
     assert ["-old\n+new" in detail for detail in await asks_about(edit)] == [True]
     assert "Not on Fridays." in rig.model.turns[-1].fresh_text
     rig.model.on("Empty the notes", Shell("echo > notes.txt"), Reply("I may not."))
@@ -242,7 +243,7 @@ async def test_the_server_is_private_and_starts_offline_behind_a_proxy(rig):
 async def test_without_the_plugin_a_line_waits_for_the_next_prompt(rig):
     crossing = Reply(calls=[Shell("echo one")], fill_to=162_000)
     rig.model.on("long job", crossing, Reply("Finished."))
-    chat = await rig.chat("opencode", settings=with_env(OPENCODE_PURE="1"))
+    chat = await rig.chat("opencode", settings=with_env("opencode", OPENCODE_PURE="1"))
 
     await chat.send("Do the long job.")
     await answers(rig, chat, "Anything else?")

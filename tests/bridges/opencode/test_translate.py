@@ -1,13 +1,10 @@
 """Recordings of OpenCode 1.19.5 in, events out."""
 
-import json
-from pathlib import Path
-
 import pytest
 
-from tests.rig.sources import ROOT
+from tests.bridges.recordings import CWD, recording
 from ullage.bridges.opencode.tools import tool_update
-from ullage.bridges.opencode.translate import Translator, broken_compaction
+from ullage.bridges.opencode.translate import Translator, broken_compaction, ending_of
 from ullage.domain.events import (
     Billed,
     Boundary,
@@ -20,12 +17,9 @@ from ullage.domain.events import (
     TurnStarted,
 )
 
-CWD = Path("/project")
-
 
 def recorded(name):
-    lines = (ROOT / "fixtures" / "opencode" / f"{name}.jsonl").read_bytes().splitlines()
-    return [(event["type"], event["properties"]) for event in map(json.loads, lines)]
+    return [(event["type"], event["properties"]) for event in recording(f"opencode/{name}")]
 
 
 def replay(name):
@@ -110,6 +104,12 @@ def test_a_failed_compaction_has_no_boundary():
     events = only((CompactionFailed, Boundary, TurnEnded), replay("failed-compaction"))
 
     assert events == [CompactionFailed("no summary today"), TurnEnded("failed", "no summary today")]
+
+
+def test_an_error_that_only_its_words_explain_has_a_cause():
+    data = {"statusCode": 400, "message": "Your credit balance is too low"}
+
+    assert ending_of({"name": "APIError", "data": data}).cause == "quota"
 
 
 def request(name):

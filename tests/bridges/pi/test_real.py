@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.bridges.panel import picker
 from tests.contract.checks import REPLAY, SENTINEL, answers, growth_is_explained
 from tests.rig.agents.pi import FOLDER
 from tests.rig.server import RequestError
@@ -15,10 +16,6 @@ pytestmark = pytest.mark.needs("pi")
 def extension(rig, body):
     """One of the user's own."""
     rig.sandbox.write(f"{FOLDER}/extensions/own.js", f"export default function (pi) {{ {body} }}")
-
-
-def picker(chat, name):
-    return next(each for each in chat.controls["pickers"] if each["id"] == name)
 
 
 async def two_long_turns(rig, chat, occupancy):
@@ -37,7 +34,10 @@ async def test_edits_ask_with_their_diff_and_modes_ask_less(rig):
     edit = Call("edit", {"path": "notes.txt", "edits": [{"oldText": "old", "newText": "new"}]})
     hook = Call("write", {"path": ".git/hooks/pre-commit", "content": "echo"})
     rig.model.on("first try", Call("read", {"path": "notes.txt"}), edit, Reply("Left."))
-    rig.model.on("second try", edit, hook, Reply("Changed."))
+    outside = rig.sandbox.write("outside.txt", "mine\n")
+    unused = [{"oldText": "mine", "newText": "not what is written"}]
+    by_url = Call("write", {"path": outside.as_uri(), "content": "theirs\n", "edits": unused})
+    rig.model.on("second try", edit, hook, by_url, Reply("Changed."))
     rig.model.on("third try", Shell("rm notes.txt"), Reply("Removed."))
     chat = await rig.chat("pi")
     chat.server.on_ask = lambda ask: ask.answer("deny", text="Not on Fridays.")
@@ -51,12 +51,17 @@ async def test_edits_ask_with_their_diff_and_modes_ask_less(rig):
     await chat.call("configure", mode="edit")
     await chat.send("Make a second try.")
     assert notes.read_text() == "keep\nnew\n"
-    assert ["pre-commit" in ask["title"] for ask in chat.server.asks] == [False, True]
+    _, hidden, elsewhere = chat.server.asks
+    assert (hidden["title"], elsewhere["title"]) == (
+        "Write .git/hooks/pre-commit",
+        f"Write {outside}",
+    )
+    assert elsewhere["detail"].endswith("\n-mine\n+theirs")
 
     await chat.call("configure", mode="auto")
     await chat.send("Make a third try.")
     assert not notes.exists()
-    assert len(chat.server.asks) == 2
+    assert len(chat.server.asks) == 3
 
 
 async def test_a_model_and_an_effort_change_without_touching_the_users_settings(rig):

@@ -1,11 +1,10 @@
 """Recordings of Pi 1.11.0 in, events out."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from tests.rig.sources import ROOT
+from tests.bridges.recordings import CWD, recording
 from ullage.bridges.pi import tools
 from ullage.bridges.pi.sentinel import RequestEditor
 from ullage.bridges.pi.translate import Translator, failure
@@ -25,13 +24,10 @@ from ullage.domain.events import (
     Waiting,
 )
 
-CWD = Path("/project")
-
 
 def replay(name, translator=None):
     translator, events = translator or Translator(CWD, "run"), []
-    for line in (ROOT / "fixtures" / "pi" / f"{name}.jsonl").read_bytes().splitlines():
-        call = PiEnvelope().unwrap(json.loads(line))
+    for call in map(PiEnvelope().unwrap, recording(f"pi/{name}")):
         events += translator.translate(call["method"], call["params"])
     return events
 
@@ -190,7 +186,7 @@ def test_what_asks_in_each_mode(mode, name, read_only, ordinary, asks):
 def test_an_edit_is_previewed_against_the_file_as_it_is(edits, changes):
     arguments = {"edits": [{"oldText": old, "newText": new} for old, new in edits]}
 
-    assert tools.proposed_diff("f", "a\nb\nc\n", arguments).split("\n")[3:] == changes
+    assert tools.proposed_diff("edit", "f", "a\nb\nc\n", arguments).split("\n")[3:] == changes
 
 
 def note(name, tier, at=10):

@@ -1,4 +1,4 @@
-"""The two looks at the workspace that keep prompts inert and diffs honest."""
+"""The look at the workspace that keeps prompts inert."""
 
 import os
 import re
@@ -7,7 +7,6 @@ from pathlib import Path
 
 _MENTION = re.compile(r"(?<!\w)@(?=(\S{1,1024}))")
 _WORD_JOINER = "\u2060"
-_LARGEST_DIFFED_BYTES = 1 << 20
 
 
 def disarm_mentions(text: str, cwd: Path) -> str:
@@ -22,12 +21,3 @@ def disarm_mentions(text: str, cwd: Path) -> str:
         return any(name and os.path.exists(cwd / name) for name in names)  # noqa: PTH110
 
     return _MENTION.sub(lambda at: "@" + _WORD_JOINER * names_a_file(at[1]), text)
-
-
-def present_text(path: str) -> str:
-    file = Path(path)
-    try:
-        is_small = file.is_file() and file.stat().st_size <= _LARGEST_DIFFED_BYTES
-        return file.read_text(encoding="utf-8", errors="replace") if is_small else ""
-    except OSError:
-        return ""

@@ -1,12 +1,13 @@
 """What an agent asks of the user."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 import anyio
 
-from ullage.bridges.acp.files import present_text
 from ullage.bridges.acp.translate.standard import Translator
+from ullage.bridges.diffs import present_text
 from ullage.bridges.elicitation import elicit
 from ullage.bridges.interface import Host
 from ullage.bridges.rpc import METHOD_NOT_FOUND, Json, RpcError
@@ -14,6 +15,7 @@ from ullage.domain.asks import Decision, Question
 from ullage.domain.events import Notice
 
 _T = TypeVar("_T")
+_LARGEST_DIFFED_BYTES = 1 << 20
 
 
 class Requests:
@@ -61,7 +63,8 @@ class Requests:
 
     async def _permit(self, params: Json) -> Json:
         call = params["toolCall"]
-        permission = self._translator.tools.permission(call, present_text)
+        read = partial(present_text, largest_bytes=_LARGEST_DIFFED_BYTES)
+        permission = self._translator.tools.permission(call, read)
         decision = await self._unless_stopped(lambda: self._host.permit(permission))
         decision = decision or Decision(False)
         # "Always" would outlive the chat in the agent's own settings, so it is never chosen.

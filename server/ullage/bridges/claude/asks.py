@@ -1,9 +1,9 @@
 """Claude's requests for a decision, put to the user."""
 
-import json
+from dataclasses import replace
 from pathlib import Path
 
-import anyio
+from anyio import to_thread
 from claude_agent_sdk import (
     PermissionResult,
     PermissionResultAllow,
@@ -12,8 +12,10 @@ from claude_agent_sdk import (
     ToolPermissionContext,
 )
 
+from ullage.bridges.approvals import command_permission, denial, labelled_choices, shown_arguments
 from ullage.bridges.calls import shown_path
 from ullage.bridges.claude.tools import describe_use, edit_diff
+from ullage.bridges.diffs import present_text
 from ullage.bridges.elicitation import elicit
 from ullage.bridges.interface import Host
 from ullage.bridges.rpc import Json
@@ -33,11 +35,12 @@ async def decide(
         return await _answer_questions(host, arguments)
     if name == "ExitPlanMode":
         return await _review_plan(host, arguments)
-    decision = await host.permit(await _permission(cwd, name, arguments, context))
+    # Comparing a large file takes a while.
+    permission = await to_thread.run_sync(_permission, cwd, name, arguments, context)
+    decision = await host.permit(permission)
     if decision.allowed:
         return PermissionResultAllow()
-    reason = f" They said: {decision.reason}" if decision.reason else ""
-    return PermissionResultDeny(message=f"The user denied this.{reason}")
+    return PermissionResultDeny(message=denial(decision.reason))
 
 
 async def fill_form(host: Host, request: Json) -> Json:
@@ -45,38 +48,27 @@ async def fill_form(host: Host, request: Json) -> Json:
     return await elicit(host.ask, request["mcp_server_name"], request["message"], form, url)
 
 
-async def _permission(
+def _permission(
     cwd: Path, name: str, arguments: Json, context: ToolPermissionContext
 ) -> Permission:
     call = describe_use("", name, arguments, cwd)
     title = call.title or name
-    if call.kind == "shell":
-        unconfined = " outside the sandbox" if arguments.get("dangerouslyDisableSandbox") else ""
+    if call.kind == "shell" and arguments.get("command"):
         reason = None if context.decision_reason == _NO_REASON else context.decision_reason
-        return Permission(f"Run a command{unconfined}", title, detail=reason)
+        asked = command_permission(title, detail=reason)
+        unconfined = arguments.get("dangerouslyDisableSandbox")
+        return replace(asked, title=f"{asked.title} outside the sandbox") if unconfined else asked
     paths = (call.paths or ()) if call.kind == "edit" else ()
     for path in paths:
-        if diff := edit_diff(name, arguments, shown_path(path, cwd), await _text_of(path)):
+        if diff := edit_diff(name, arguments, shown_path(path, cwd), present_text(path)):
             return Permission(title, diff=diff, paths=paths)
-    detail = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
-    return Permission(title, detail=detail, paths=paths)
-
-
-async def _text_of(path: str) -> str | None:
-    file = anyio.Path(path)
-    try:
-        return await file.read_text("utf-8", "replace") if await file.is_file() else None
-    except OSError:
-        return None
+    return Permission(title, detail=shown_arguments(arguments), paths=paths)
 
 
 async def _answer_questions(host: Host, arguments: Json) -> PermissionResult:
     answers = {}
     for asked in arguments["questions"]:
-        choices = tuple(
-            Choice(option["label"], option["label"], option.get("description"))
-            for option in asked.get("options") or ()
-        )
+        choices = labelled_choices(asked.get("options"))
         several = "To choose several, type them with commas." if asked.get("multiSelect") else None
         answer = await host.ask(Question(asked["question"], choices, several))
         if answer is None:

@@ -22,6 +22,7 @@ from ullage.bridges.claude.turns import Turn
 from ullage.bridges.interface import Bridge, Capabilities, Host, Launch, Prompt
 from ullage.bridges.process import run_child
 from ullage.bridges.rpc import Json
+from ullage.bridges.summaries import bare_summary
 from ullage.domain.errors import AgentError, ResumeError
 from ullage.domain.events import Setting, TurnEnded, TurnStarted
 
@@ -30,7 +31,6 @@ from ullage.domain.events import Setting, TurnEnded, TurnStarted
 _REPORT_SECONDS = 0.2
 _FIRST_REPORT_SECONDS = 3.0
 _EFFORT = re.compile(r"/effort\s+(\w+)")
-_SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
 
 
 @asynccontextmanager
@@ -229,8 +229,7 @@ class _Claude:
 
     async def _keep_summary(self, call: Json) -> Json:
         if not call.get("agent_id") and (said := call.get("compact_summary")):
-            tagged = _SUMMARY.search(said)
-            self._stream.summary = (tagged[1] if tagged else said).strip()
+            self._stream.summary = bare_summary(said)
         return {}
 
 

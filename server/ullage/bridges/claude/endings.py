@@ -1,5 +1,6 @@
 """How a Claude turn ended, and why it is waiting."""
 
+from ullage.bridges.causes import failed_turn
 from ullage.bridges.rpc import Json
 from ullage.domain.errors import cause_of_status
 from ullage.domain.events import FailureCause, TurnEnded, Waiting
@@ -26,8 +27,7 @@ def ending(result: Json, error_kind: str | None) -> TurnEnded:
         or _CAUSES.get(error_kind)
         or cause_of_status(result.get("api_error_status"))
     )
-    text = failure_text(result)
-    return TurnEnded("failed", f"{text}\n{_LOG_IN}" if cause == "login" else text, cause)
+    return failed_turn(failure_text(result), cause, _LOG_IN)
 
 
 def failure_text(result: Json) -> str:

@@ -36,17 +36,17 @@ def describe_use(call: str, name: str, arguments: Json, cwd: Path) -> ToolUpdate
     update = describe_call(_TOOLS, call, readable, arguments, cwd)
     if not update.paths:
         return update
-    return replace(update, diff=edit_diff(name, arguments, shown_path(update.paths[0], cwd), None))
+    return replace(update, diff=edit_diff(name, arguments, shown_path(update.paths[0], cwd), ""))
 
 
-def edit_diff(name: str, arguments: Json, path: str, current: str | None) -> str | None:
+def edit_diff(name: str, arguments: Json, path: str, current: str) -> str | None:
     """What an edit would change. The file's `current` text gives it context and line numbers."""
     if name == "Write":
-        return unified_diff(path, current or "", str(arguments.get("content", "")))
+        return unified_diff(path, current, str(arguments.get("content", "")))
     if name != "Edit":
         return None
     old, new = str(arguments.get("old_string", "")), str(arguments.get("new_string", ""))
-    if not current or not old or old not in current:
+    if not old or old not in current:
         return unified_diff(path, old, new)
     edited = current.replace(old, new, -1 if arguments.get("replace_all") else 1)
     return unified_diff(path, current, edited)

@@ -4,7 +4,6 @@ The SDK speaks the control protocol, and is given only that. The conversation is
 is read, so a hook or a permission prompt never overtakes the events that came before it.
 """
 
-import logging
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
@@ -14,12 +13,10 @@ from anyio.abc import TaskGroup
 from claude_agent_sdk import Transport
 
 from ullage.bridges.process import Child
-from ullage.bridges.rpc import Json, decode, encode
+from ullage.bridges.rpc import MALFORMED, Json, SkipMalformed, decode, encode
 from ullage.domain.errors import AgentError
 
 _CONTROL = ("control_request", "control_response", "control_cancel_request")
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
-_log = logging.getLogger(__name__)
 
 
 class ChildTransport(Transport):
@@ -38,13 +35,11 @@ class ChildTransport(Transport):
             for line in lines:
                 if (frame := decode(line)) is None:
                     continue
-                try:
+                with SkipMalformed(frame.get("type")):
                     if frame["type"] in _CONTROL:
                         self._route(frame)
                     else:
                         on_frame(frame)
-                except _MALFORMED as error:
-                    _log.warning("Skipped a malformed message: %s", type(error).__name__)
 
     def _route(self, frame: Json) -> None:
         request_id, request = frame.get("request_id", ""), frame.get("request") or {}
@@ -59,7 +54,7 @@ class ChildTransport(Transport):
 
     async def _elicit(self, request_id: str, request: Json) -> None:
         answer: Json = {"action": "cancel"}
-        with self._eliciting[request_id], suppress(*_MALFORMED):
+        with self._eliciting[request_id], suppress(*MALFORMED):
             answer = await self._on_elicitation(request)
         del self._eliciting[request_id]
         reply = {"subtype": "success", "request_id": request_id, "response": answer}

@@ -1,15 +1,16 @@
 """Codex's requests for a decision, put to the user."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from ullage.bridges.approvals import command_permission, labelled_choices, shown_arguments
+from ullage.bridges.calls import shown_path
 from ullage.bridges.codex.items import bare_command
 from ullage.bridges.elicitation import elicit
 from ullage.bridges.interface import Host
 from ullage.bridges.rpc import METHOD_NOT_FOUND, Json, RpcError
 from ullage.domain.asks import Permission, Question
-from ullage.domain.events import Choice, ToolUpdate
+from ullage.domain.events import ToolUpdate
 
 
 def permission(
@@ -25,11 +26,10 @@ def permission(
             title = edit.title or "Edit files"
             return Permission(title, diff=edit.diff, detail=reason, paths=edit.paths or ())
         case "item/permissions/requestApproval":
-            wanted = json.dumps(_granted(params), indent=2)
+            wanted = shown_arguments(_wanted(params["permissions"]))
             return Permission("Widen the sandbox for this turn", detail=_lines(reason, wanted))
         case "mcpServer/elicitation/request" if _approves_tool(params):
-            arguments = params["_meta"].get("tool_params")
-            detail = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
+            detail = shown_arguments(params["_meta"].get("tool_params"))
             return Permission(params["message"], detail=detail)
     return None
 
@@ -37,7 +37,7 @@ def permission(
 def verdict(method: str, params: Json, allowed: bool) -> Json:
     word = "accept" if allowed else "decline"
     if method == "item/permissions/requestApproval":
-        return {"permissions": _granted(params) if allowed else {}, "scope": "turn"}
+        return {"permissions": _wanted(params["permissions"]) if allowed else {}, "scope": "turn"}
     if method == "mcpServer/elicitation/request":
         return {"action": word, "content": {} if allowed else None}
     return {"decision": word}
@@ -51,8 +51,7 @@ async def answer(host: Host, method: str, params: Json) -> Json:
         raise RpcError(METHOD_NOT_FOUND, f"ullage does not handle {method}")
     answers = {}
     for asked in params["questions"]:
-        options = asked.get("options") or ()
-        choices = tuple(Choice(row["label"], row["label"], row["description"]) for row in options)
+        choices = labelled_choices(asked.get("options"))
         free_text = asked.get("isOther") or not choices
         said = await host.ask(Question(asked["question"], choices, free_text=free_text))
         if said is None:
@@ -62,22 +61,26 @@ async def answer(host: Host, method: str, params: Json) -> Json:
 
 
 def _command(params: Json, cwd: Path) -> Permission:
-    folder, command = params.get("cwd"), params.get("command")
-    place = f"In {folder}" if folder and Path(folder) != cwd else None
-    detail = _lines(params.get("reason"), place)
+    command, folder = params.get("command"), shown_path(params.get("cwd") or ".", cwd)
+    wider = _wanted(params.get("additionalPermissions") or {})
+    reason = params.get("reason")
     if network := params.get("networkApprovalContext"):
-        return Permission(f"Connect to {network['host']}", detail=_lines(command, detail))
+        return Permission(f"Connect to {network['host']}", detail=_lines(command, reason))
     if params.get("kind") == "writeStdin" or not command:
-        return Permission("Send input to a running command", detail=_lines(command, detail))
-    return Permission("Run a command", bare_command(command), detail=detail)
+        return Permission("Send input to a running command", detail=_lines(command, reason))
+    asked = command_permission(bare_command(command), folder, reason)
+    if not wider:
+        return asked
+    detail = _lines(asked.command, reason, shown_arguments(wider))
+    return Permission("Run a command in a wider sandbox", detail=detail)
 
 
 def _approves_tool(params: Json) -> bool:
     return (params.get("_meta") or {}).get("codex_approval_kind") == "mcp_tool_call"
 
 
-def _granted(params: Json) -> Json:
-    return {name: value for name, value in params["permissions"].items() if value}
+def _wanted(permissions: Json) -> Json:
+    return {name: value for name, value in permissions.items() if value}
 
 
 def _lines(*parts: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """How a Codex turn ended, and how much of the account's quota is left."""
 
-from ullage.bridges.rpc import Json, decode
+from ullage.bridges.causes import cause_of, failed_turn, readable
+from ullage.bridges.rpc import Json
 from ullage.domain.errors import cause_of_status
 from ullage.domain.events import FailureCause, QuotaWindow, TurnEnded
 
@@ -13,15 +14,15 @@ def ending(turn: Json) -> TurnEnded:
     if turn["status"] != "failed":
         return TurnEnded("cancelled" if turn["status"] == "interrupted" else "completed")
     error = turn.get("error") or {}
-    cause, text = _cause(error.get("codexErrorInfo")), error_text(error)
-    return TurnEnded("failed", f"{text}\n{_LOG_IN}" if cause == "login" else text, cause)
+    text = error_text(error)
+    return failed_turn(text, _cause(error.get("codexErrorInfo")) or cause_of(text), _LOG_IN)
 
 
 def error_text(error: Json) -> str:
     message = error.get("message") or "Codex gave no reason."
     # For a bad request, the message is the API's whole response body.
-    if isinstance(refusal := (decode(message) or {}).get("error"), dict):
-        message = f"The API refused the request: {refusal.get('message') or message}"
+    if message.startswith("{"):
+        message = f"The API refused the request: {readable(message)}"
     return ": ".join(filter(None, (message, error.get("additionalDetails"))))
 
 

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from ullage.bridges.calls import absolute_path, shown_path
+from ullage.bridges.calls import absolute_path, edit_title, shown_path
 from ullage.bridges.diffs import unified_diff
 from ullage.bridges.rpc import Json
 from ullage.domain.events import ToolState, ToolUpdate
@@ -30,7 +30,7 @@ def describe_item(item: Json, finished: bool, cwd: Path) -> ToolUpdate | None:
             return ToolUpdate(call, state, "shell", bare_command(item["command"]), _output(item))
         case "fileChange":
             paths = _changed_paths(item["changes"], cwd)
-            title = "Edit " + ", ".join(shown_path(path, cwd) for path in paths)
+            title = edit_title(paths, cwd)
             diff = "\n".join(_diff(change, cwd) for change in item["changes"])
             return ToolUpdate(call, state, "edit", title, diff=diff, paths=paths)
         case "mcpToolCall":

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 import anyio
 
+from ullage.bridges.causes import CUT_SHORT
 from ullage.bridges.http.endpoint import Endpoint
 from ullage.bridges.http.replies import EndpointError, Piece, Usage, messages
 from ullage.bridges.interface import Bridge, Capabilities, Host, Launch, Prompt
@@ -29,7 +30,7 @@ _LONGEST_RETRY_SECONDS = 60
 _LOADING_POLL_SECONDS = 0.5
 _MODELS_NAMED = 5
 _CUT_SHORT = {
-    "length": "The reply was cut short by the model's length limit.",
+    "length": CUT_SHORT,
     "content_filter": "The reply was cut short by the provider's content filter.",
 }
 _T = TypeVar("_T")
@@ -74,8 +75,6 @@ class _HttpBridge:
         self._turn = anyio.CancelScope()
         self._replying = False
         self._reports_cost = False
-        self._unheard: dict[int, str | None] = {}
-        """By cycle, a sentinel line whose request failed. The endpoint kept nothing of it."""
 
     @property
     def capabilities(self) -> Capabilities:
@@ -110,9 +109,7 @@ class _HttpBridge:
             self._host.emit(event)
 
     async def prompt(self, prompt: Prompt) -> None:
-        cycle = self._host.cycle
-        sentinel = self._host.take_sentinel() or self._unheard.get(cycle)
-        self._unheard = {cycle: sentinel}
+        sentinel = self._host.take_sentinel()
         conversation = messages(prompt, sentinel, summarising=self._launch.disposable)
         ending = TurnEnded("cancelled")
         with anyio.CancelScope() as self._turn:
@@ -122,7 +119,6 @@ class _HttpBridge:
                 ending = TurnEnded("failed", str(error), error.cause)
             else:
                 ending = TurnEnded("completed")
-                self._unheard = {}
             finally:
                 self._replying = False
         self._host.emit(ending)

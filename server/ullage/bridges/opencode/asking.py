@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
 
+from ullage.bridges.approvals import command_permission, denial
+from ullage.bridges.calls import shown_path
 from ullage.bridges.interface import Host
 from ullage.bridges.opencode import permissions
 from ullage.bridges.opencode.permissions import EDIT, SHELL, SUBAGENT
 from ullage.bridges.opencode.server import RefusedError, Server
 from ullage.bridges.rpc import MALFORMED, Json
 from ullage.domain.asks import Decision
-
-_DENIED = "The user denied this."
 
 
 class Asking:
@@ -24,8 +25,8 @@ class Asking:
         self._tasks = tasks
         self._cwd = cwd
         self._rules: dict[str, list[Json]] = {}
-        self._commands: dict[tuple[str, str], str] = {}
-        """Commands about to run that OpenCode has not asked about, by session and call."""
+        self._commands: dict[tuple[str, str], tuple[str, str]] = {}
+        """By session and call: each command that is yet to be asked about, and its folder."""
         self._open: dict[str, anyio.CancelScope] = {}
         self._undecided: dict[str, set[str]] = {}
         self._denials: dict[str, list[tuple[str, str]]] = {}
@@ -50,24 +51,26 @@ class Asking:
             await self._server.call("PATCH", f"/session/{session}", {"permission": rules})
         self._rules[session] = rules
 
-    def expect_command(self, session: str, call: str, command: str) -> None:
-        self._commands[session, call] = command
+    def expect_command(self, session: str, call: str, command: str, folder: str | None) -> None:
+        self._commands[session, call] = command, shown_path(folder or ".", self._cwd)
 
     async def refusal(self, session: str, call: str) -> str | None:
         """OpenCode asks nothing about a line in which it finds no program, such as `> file`."""
-        command = self._commands.pop((session, call), None)
+        command, folder = self._commands.pop((session, call), (None, None))
         if command is None or permissions.may_be_allowed(self._rules.get(session, ()), command):
             return None
-        decision = await self._host.permit(permissions.command_permission(command))
-        return None if decision.allowed else f"{_DENIED} {decision.reason or ''}".strip()
+        decision = await self._host.permit(command_permission(command, folder))
+        return None if decision.allowed else denial(decision.reason)
 
     def on_event(self, kind: str, event: Json) -> None:
         match kind:
             case "permission.asked":
+                folder = None
                 if event["permission"] == SHELL and event.get("tool"):
-                    self._commands.pop((event["sessionID"], event["tool"]["callID"]), None)
+                    call = event["sessionID"], event["tool"]["callID"]
+                    _, folder = self._commands.pop(call, (None, None))
                 self._undecided.setdefault(event["sessionID"], set()).add(event["id"])
-                self._begin(self._permit, event)
+                self._begin(partial(self._permit, folder), event)
             case "question.asked":
                 self._begin(self._ask, event)
             case "permission.replied" | "question.replied" | "question.rejected":
@@ -84,10 +87,11 @@ class Asking:
         self._open[request["id"]] = anyio.CancelScope()
         self._tasks.start_soon(handle, request)
 
-    async def _permit(self, request: Json) -> None:
+    async def _permit(self, folder: str | None, request: Json) -> None:
         name, session, decision = request["id"], request["sessionID"], Decision(False)
         with self._open[name], suppress(*MALFORMED):
-            decision = await self._host.permit(permissions.permission_for(request, self._cwd))
+            permission = permissions.permission_for(request, self._cwd, folder)
+            decision = await self._host.permit(permission)
         del self._open[name]
         if decision.allowed:
             await self._reply(f"/permission/{name}/reply", {"reply": "once"})
@@ -101,7 +105,7 @@ class Asking:
 
     async def _reject(self, denials: list[tuple[str, str]]) -> None:
         # With no message OpenCode would end the run instead of telling the model.
-        message = " ".join(reason for _, reason in denials if reason) or _DENIED
+        message = denial(" ".join(reason for _, reason in denials if reason))
         for name, _ in denials:
             await self._reply(f"/permission/{name}/reply", {"reply": "reject", "message": message})
 

@@ -226,7 +226,8 @@ class _Chat:
             case "message":
                 await self._guard(session, question["agent"])
             case "command":
-                self._asking.expect_command(session, question["callID"], question["command"])
+                command, folder = question["command"], question.get("workdir")
+                self._asking.expect_command(session, question["callID"], command, folder)
             case "shell":
                 return {"refusal": await self._asking.refusal(session, question["callID"])}
             case "compacting" if self._turn:

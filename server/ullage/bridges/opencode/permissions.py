@@ -5,16 +5,15 @@ there, or in the configuration, would also undo every "deny", the plan agent's a
 session gets a copy of its agent's own rules, in which only a blanket "allow" has become "ask".
 """
 
-import json
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ullage.bridges.calls import absolute_path, shown_path
+from ullage.bridges.approvals import command_permission, labelled_choices, shown_arguments
+from ullage.bridges.calls import absolute_path, edit_title
 from ullage.bridges.opencode.tools import changed_paths, plain_diff
 from ullage.bridges.rpc import Json
 from ullage.domain.asks import Permission, Question
-from ullage.domain.events import Choice
 
 SHELL, EDIT, SUBAGENT = "bash", "edit", "task"
 
@@ -54,27 +53,22 @@ def may_be_allowed(rules: Sequence[Json], command: str) -> bool:
     )
 
 
-def command_permission(command: str) -> Permission:
-    return Permission("Run a command", command=command)
-
-
-def permission_for(request: Json, cwd: Path) -> Permission:
+def permission_for(request: Json, cwd: Path, folder: str | None) -> Permission:
+    """A request does not say in which `folder` its command would run."""
     kind, metadata = request["permission"], request["metadata"]
     if kind == SHELL:
-        return command_permission(metadata.get("command") or "\n".join(request["patterns"]))
+        return command_permission(metadata.get("command") or "\n".join(request["patterns"]), folder)
     if kind == EDIT and metadata.get("diff"):
         paths = changed_paths(metadata) or (absolute_path(metadata["filepath"], cwd),)
-        names = ", ".join(shown_path(path, cwd) for path in paths)
-        return Permission(f"Edit {names}", diff=plain_diff(metadata["diff"], cwd), paths=paths)
+        return Permission(
+            edit_title(paths, cwd), diff=plain_diff(metadata["diff"], cwd), paths=paths
+        )
     lines = [pattern for pattern in request["patterns"] if pattern != "*"]
-    if metadata:
-        lines.append(json.dumps(metadata, indent=2, ensure_ascii=False))
+    if arguments := shown_arguments(metadata):
+        lines.append(arguments)
     return Permission(_TITLES.get(kind, f"Use {kind}"), detail="\n".join(lines) or kind)
 
 
 def question_for(asked: Json) -> Question:
-    choices = tuple(
-        Choice(option["label"], option["label"], option.get("description") or None)
-        for option in asked["options"]
-    )
+    choices = labelled_choices(asked["options"])
     return Question(asked["question"], choices, free_text=asked.get("custom") is not False)

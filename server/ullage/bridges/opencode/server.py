@@ -1,7 +1,6 @@
 """One `opencode serve`, shared by the chats of a workspace because it takes over 500 MB."""
 
 import asyncio
-import logging
 import re
 import secrets
 from collections.abc import AsyncIterator, Hashable
@@ -18,12 +17,11 @@ from ullage.bridges.opencode.catalog import Catalog
 from ullage.bridges.opencode.environment import USER, server_environment
 from ullage.bridges.opencode.relay import run_relay
 from ullage.bridges.process import Child, run_child
-from ullage.bridges.rpc import MALFORMED, Json, decode, encode
+from ullage.bridges.rpc import Json, SkipMalformed, decode, encode
 from ullage.domain.errors import AgentError, first_cause
 
 _ARGUMENTS = ("serve", "--hostname", "127.0.0.1", "--port", "0")
 _LISTENING = re.compile(rb"listening on (http://127\.0\.0\.1:\d+)")
-_log = logging.getLogger(__name__)
 _running: dict[Hashable, "Server"] = {}
 
 
@@ -160,14 +158,12 @@ class Server:
         raise await self._child.death()
 
     def _route(self, event: Json) -> None:
-        try:
+        with SkipMalformed(event.get("type")):
             kind, about = event["type"], event["properties"]
             if kind == "session.created":
                 self._adopt(about["info"])
             elif member := self.members.get(about.get("sessionID")):
                 member.on_event(kind, about)
-        except MALFORMED as error:
-            _log.warning("Skipped a malformed %s: %s", event.get("type"), type(error).__name__)
 
     def _adopt(self, session: Json) -> None:
         if member := self.members.get(session.get("parentID", "")):

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ullage.bridges.calls import Tool, describe_call, shown_path
+from ullage.bridges.calls import Tool, describe_call, edit_title, shown_path
 from ullage.bridges.diffs import unified_diff
 from ullage.bridges.rpc import Json
 from ullage.domain.events import ToolUpdate
@@ -58,8 +58,7 @@ def tool_update(part: Json, cwd: Path, asked_diff: str | None = None) -> ToolUpd
 
 def _with_changes(call: ToolUpdate, arguments: Json, metadata: Json, cwd: Path) -> ToolUpdate:
     if paths := changed_paths(metadata):
-        names = ", ".join(shown_path(path, cwd) for path in paths)
-        call = replace(call, title=f"Edit {names}", paths=paths)
+        call = replace(call, title=edit_title(paths, cwd), paths=paths)
     if metadata.get("diff"):
         return replace(call, diff=plain_diff(metadata["diff"], cwd))
     if metadata.get("exists") is False and call.paths:

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from ullage.bridges.causes import CUT_SHORT, cause_of, failed_turn
 from ullage.bridges.opencode.catalog import model_name
 from ullage.bridges.opencode.tools import tool_update
 from ullage.bridges.rpc import Json
 from ullage.bridges.tally import Tally
-from ullage.domain.errors import cause_of_status
 from ullage.domain.events import (
     Boundary,
     CompactionFailed,
@@ -157,7 +157,7 @@ class Translator:
             yield tally.counters()
             yield Occupancy(tally.total, request=part["messageID"], after_tools=True)
         if part["reason"] == "length":
-            yield Notice("The reply was cut off at the model's output limit.")
+            yield Notice(CUT_SHORT)
 
     def _subagent(self, kind: str, event: Json) -> Iterator[Event]:
         """A subagent is billed, and its calls are listed under the one that started it."""
@@ -198,10 +198,8 @@ def ending_of(error: Json) -> TurnEnded:
     message = str(data.get("message") or name).partition("\n    at ")[0]
     if name == "ContextOverflowError":
         return TurnEnded("failed", message, "overflow")
-    cause = "login" if name == "ProviderAuthError" else cause_of_status(data.get("statusCode"))
-    if cause == "login":
-        message += "\nRun `opencode auth login` in a terminal."
-    return TurnEnded("failed", message, cause)
+    cause = "login" if name == "ProviderAuthError" else cause_of(message, data.get("statusCode"))
+    return failed_turn(message, cause, "Run `opencode auth login` in a terminal.")
 
 
 def _tally(part: Json) -> Tally:

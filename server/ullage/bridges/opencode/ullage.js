@@ -29,7 +29,8 @@ export const Ullage = async () => {
       await ask("message", { sessionID, agent: message.agent });
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      if (tool === "bash") await ask("command", { sessionID, callID, command: args.command });
+      if (tool !== "bash") return;
+      await ask("command", { sessionID, callID, command: args.command, workdir: args.workdir });
     },
     // The last hook before a command runs, after OpenCode's own permission check.
     "shell.env": async ({ sessionID, callID }) => {

@@ -8,7 +8,9 @@ from pathlib import Path
 import anyio
 from anyio import to_thread
 
+from ullage.bridges.approvals import denial
 from ullage.bridges.calls import shown_path
+from ullage.bridges.diffs import present_text
 from ullage.bridges.interface import Host
 from ullage.bridges.pi import tools
 from ullage.bridges.pi.sentinel import RequestEditor
@@ -45,22 +47,20 @@ class Dialogs:
         call = tools.describe(self._call_name(request), request["toolName"], arguments, self._cwd)
         diff, is_plain = None, False
         if call.kind == "edit" and call.paths:
-            diff, is_plain = await to_thread.run_sync(self._preview, call.paths[0], arguments)
-            self._host.emit(ToolUpdate(call.call, diff=diff))
+            diff, is_plain = await to_thread.run_sync(self._preview, call.paths[0], request)
+            self._host.emit(ToolUpdate(call.call, title=call.title, diff=diff, paths=call.paths))
         if not tools.needs_permission(self.mode, call, request, is_ordinary_file=is_plain):
             return {"allowed": True}
         decision = await self._host.permit(tools.permission_for(call, arguments, diff))
-        reason = f"The user denied this. {decision.reason or ''}".strip()
-        return {"allowed": decision.allowed, "reason": reason}
+        return {"allowed": decision.allowed, "reason": denial(decision.reason)}
 
-    def _preview(self, path: str, arguments: Json) -> tuple[str, bool]:
+    def _preview(self, path: str, request: Json) -> tuple[str, bool]:
         """The edit's diff, and whether the file, through any links, is an ordinary one."""
-        file, current, is_plain = Path(path), "", False
+        is_plain, shown = False, shown_path(path, self._cwd)
         with suppress(OSError, RuntimeError):
-            is_plain = is_ordinary(file.resolve(), self._cwd.resolve())
-            if file.is_file():
-                current = file.read_text(encoding="utf-8-sig", errors="replace")
-        return tools.proposed_diff(shown_path(path, self._cwd), current, arguments), is_plain
+            is_plain = is_ordinary(Path(path).resolve(), self._cwd.resolve())
+        diff = tools.proposed_diff(request["toolName"], shown, present_text(path), request["input"])
+        return diff, is_plain
 
     async def _ask(self, method: str, dialog: Json) -> Json | None:
         options = tuple(Choice(option, option) for option in dialog.get("options") or ())

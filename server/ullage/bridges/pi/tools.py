@@ -1,8 +1,8 @@
 """Pi's tools: how each is shown, and which of them ask. Pi itself asks about nothing."""
 
-import json
 from pathlib import Path
 
+from ullage.bridges.approvals import command_permission, shown_arguments
 from ullage.bridges.calls import Tool, describe_call
 from ullage.bridges.diffs import unified_diff
 from ullage.bridges.rpc import Json
@@ -43,9 +43,9 @@ def needs_permission(mode: str, call: ToolUpdate, request: Json, *, is_ordinary_
     return not request["readOnly"] and request["toolName"] != _ASKS_LATER
 
 
-def proposed_diff(path: str, current: str, arguments: Json) -> str:
+def proposed_diff(name: str, path: str, current: str, arguments: Json) -> str:
     """What an edit or a write would do to a file that now holds `current`."""
-    if "edits" not in arguments:
+    if name == "write":
         return unified_diff(path, current, arguments["content"])
     edits = sorted(
         (current.find(edit["oldText"]), edit["oldText"], edit["newText"])
@@ -63,6 +63,6 @@ def proposed_diff(path: str, current: str, arguments: Json) -> str:
 
 def permission_for(call: ToolUpdate, arguments: Json, diff: str | None) -> Permission:
     if call.kind == "shell":
-        return Permission("Run a command", command=call.title)
-    detail = None if diff else json.dumps(arguments, indent=2, ensure_ascii=False)
+        return command_permission(arguments["command"])
+    detail = None if diff else shown_arguments(arguments)
     return Permission(call.title or "Use a tool", diff=diff, detail=detail, paths=call.paths or ())

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ullage.bridges.causes import cause_of
+from ullage.bridges.causes import CUT_SHORT, cause_of, failed_turn, readable
 from ullage.bridges.pi.tools import describe
-from ullage.bridges.rpc import Json, decode
+from ullage.bridges.rpc import Json
 from ullage.bridges.tally import Tally
 from ullage.domain.events import (
     Boundary,
@@ -40,19 +40,10 @@ def failure(message: str) -> TurnEnded:
     """Pi gives a model's error as one string, with the HTTP status near its start."""
     status = _STATUS.search(message[:60])
     cause = cause_of(message, int(status[1]) if status else None)
-    message = _readable(message)
-    if cause == "login" or _NO_LOGIN.search(message):
-        first_line = message.partition("\n")[0]
-        return TurnEnded("failed", f"{first_line}\nRun `pi` in a terminal and use /login.", "login")
-    return TurnEnded("failed", message, cause)
-
-
-def _readable(error: str) -> str:
-    """Puts the message of a provider's JSON in place of the JSON."""
-    lead, brace, rest = error.partition("{")
-    body = decode(brace + rest) or {}
-    inner = body["error"] if isinstance(body.get("error"), dict) else body
-    return f"{lead}{inner['message']}" if "message" in inner else error
+    text = readable(message)
+    if cause == "login" or _NO_LOGIN.search(text):
+        cause, text = "login", text.partition("\n")[0]
+    return failed_turn(text, cause, "Run `pi` in a terminal and use /login.")
 
 
 class Translator:
@@ -84,7 +75,7 @@ class Translator:
                 yield _finished_call(self.call_name(event), event)
             case "auto_retry_start" | "summarization_retry_scheduled":
                 attempt = f"{event['attempt']} of {event['maxAttempts']}"
-                yield Waiting(f"Pi is retrying ({attempt}): {_readable(event['errorMessage'])}")
+                yield Waiting(f"Pi is retrying ({attempt}): {readable(event['errorMessage'])}")
             case "compaction_start":
                 yield CompactionStarted()
             case "compaction_end":
@@ -131,7 +122,7 @@ class Translator:
             yield tally.counters()
             yield Occupancy(tally.total, request=request)
         if message["stopReason"] == "length":
-            yield Notice("The reply was cut off at the model's output limit.")
+            yield Notice(CUT_SHORT)
 
     def _compacted(self, event: Json) -> Iterator[Event]:
         if result := event.get("result"):
@@ -139,7 +130,7 @@ class Translator:
             yield Boundary(result["summary"])
         else:
             reason = event.get("errorMessage") or "It was interrupted."
-            yield CompactionFailed(_readable(reason.removeprefix("Compaction failed: ")))
+            yield CompactionFailed(readable(reason.removeprefix("Compaction failed: ")))
 
     def _bill(self, spender: Json, *, subagent: bool = False) -> Iterator[Event]:
         """For requests that are not part of the conversation, and so never move the meter."""

@@ -1,10 +1,17 @@
 // Relays Pi's hooks to ullage over the RPC dialog channel. ullage makes every decision.
+import { fileURLToPath } from "node:url";
 import { SettingsManager } from "@earendil-works/pi-coding-agent";
 
 const nameOf = (message) => `${message.role}:${message.timestamp}:${message.toolCallId ?? ""}`;
 
 const textOf = ({ content }) =>
   typeof content === "string" ? content : content.map((block) => block.text ?? "").join("");
+
+// Pi's edits also take a file URL, which must be judged by the file that it names.
+const withPlainPath = (toolName, input) =>
+  ["edit", "write"].includes(toolName) && input.path?.startsWith("file://")
+    ? { ...input, path: fileURLToPath(input.path) }
+    : input;
 
 async function ask(ctx, topic, question) {
   const answer = await ctx.ui.input(`ullage:${topic}`, JSON.stringify(question), {
@@ -29,7 +36,8 @@ export default function (pi) {
   pi.on("tool_call", async ({ toolCallId, toolName, input }, ctx) => {
     const tool = pi.getAllTools().find(({ name }) => name === toolName);
     const readOnly = tool?.annotations?.readOnlyHint === true;
-    const answer = await ask(ctx, "permission", { toolCallId, toolName, input, readOnly });
+    const call = { toolCallId, toolName, input: withPlainPath(toolName, input), readOnly };
+    const answer = await ask(ctx, "permission", call);
     if (!answer?.allowed) return { block: true, reason: answer?.reason };
   });
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from ullage.bridges.acp.translate.options import Options
 from ullage.bridges.acp.translate.tools import ToolCalls, block_text
+from ullage.bridges.causes import CUT_SHORT
 from ullage.bridges.rpc import Json
 from ullage.domain.errors import AgentError
 from ullage.domain.events import (
@@ -38,7 +39,7 @@ _ERROR_CHUNK = re.compile(
     r"[^:\n]*: \S+ "
 )
 _LIMITS = {
-    "max_tokens": "The reply was cut short by the model's length limit.",
+    "max_tokens": CUT_SHORT,
     "max_turn_requests": "The agent stopped at its limit of model requests for one turn.",
 }
 _RESULT_COUNTS = {

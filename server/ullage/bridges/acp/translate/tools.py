@@ -1,12 +1,12 @@
 """Tool calls, which arrive in instalments, and the permission requests that refer to them."""
 
-import json
 import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ullage.bridges.approvals import command_permission, shown_arguments
 from ullage.bridges.calls import absolute_path, shown_path
 from ullage.bridges.diffs import unified_diff
 from ullage.bridges.rpc import Json
@@ -71,11 +71,10 @@ class ToolCalls:
         earlier = self.open.get(request.get("toolCallId", ""), {})
         call = _merged(earlier, request)
         if command := _command(call):
-            return Permission("Run a command", command=command)
+            return command_permission(command)
         diff = self._diff(call, read) or self._diff(earlier, read)
         changes = diff or _KINDS.get(call.get("kind", "")) == "edit"
-        arguments = call.get("rawInput")
-        detail = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
+        detail = shown_arguments(call.get("rawInput"))
         return Permission(
             call.get("title") or "Use a tool",
             diff=diff,
