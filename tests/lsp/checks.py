@@ -1,5 +1,7 @@
 """What several of these tests look at."""
 
+import resource
+
 import pytest
 
 from tests.rig.server import RequestError
@@ -11,6 +13,11 @@ async def refused(request, code, *words):
         await request
     assert caught.value.code == code, caught.value
     assert all(word in str(caught.value) for word in words), caught.value
+
+
+def cap_memory(server):
+    """Input past a limit must be refused, not swallowed. Thread stacks count towards this."""
+    server.process.rlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20))
 
 
 def store_bytes(sandbox):

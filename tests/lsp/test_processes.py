@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.lsp.checks import refused, whole_thread
+from tests.lsp.checks import cap_memory, refused, whole_thread
 from tests.lsp.conftest import FAULTY
 from tests.rig.waiting import until
 
@@ -53,6 +53,7 @@ async def test_debris_from_an_agent_does_not_cost_the_turn(faulty, fault):
 )
 async def test_a_fatal_fault_fails_the_turn_with_its_cause_and_the_chat_lives(faulty, fault, cause):
     chat = await faulty()
+    cap_memory(chat.server)
     assert cause in (await chat.send(fault, "failed"))["error"]
     await chat.send("hello")
     assert chat.texts("assistant") == ["heard hello"]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.contract.checks import answers
-from tests.lsp.checks import refused, store_bytes, whole_thread
+from tests.lsp.checks import cap_memory, refused, store_bytes, whole_thread
 from tests.rig.server import RequestError
 from tests.store.seeding import seed_chat
 from ullage.protocol.methods import METHODS, Request
@@ -23,6 +23,7 @@ async def test_bad_requests_name_their_fault_and_the_chat_goes_on(rig):
     missing = {"providers": {"codex": {"command": ["/no/such/codex"]}}}
     chat = await rig.chat("openai", settings=missing)
     server = chat.server
+    cap_memory(server)
 
     await refused(server.call("create", provider="nope"), "unknownProvider", "nope", "claude")
     await refused(server.call("create", provider="codex"), "unavailable", "/no/such/codex")
@@ -100,7 +101,7 @@ async def test_history_pages_back_to_the_first_item(rig):
 
 
 async def test_chats_are_listed_newest_first_renamed_and_deleted(rig):
-    older = [seed_chat(rig.sandbox, "openai", 1) for _ in range(105)]
+    older = [seed_chat(rig.sandbox, "openai", 1) for _ in range(55)]
     server = await rig.serve("openai")
     chat = await server.create("openai")
     await chat.send("Explain   the\nzebra module.")

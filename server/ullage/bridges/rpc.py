@@ -20,7 +20,7 @@ OnNotification = Callable[[str, Json], None]
 OnRequest = Callable[[str, Json], Awaitable[Any]]
 
 METHOD_NOT_FOUND = -32601
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 """What reading a message of an unexpected shape raises."""
 _log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """What a chat remembers beside its items, and what it is doing now."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ullage.domain.events import Command, Offered, Setting
 from ullage.domain.transcript import Queued
@@ -93,8 +93,7 @@ class Setup:
     queue: tuple[Queued, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ChatEntry:
+class ChatEntry(NamedTuple):
     id: str
     title: str | None
     provider: str

@@ -61,15 +61,15 @@ class Handlers:
     def _sessions(self, params: requests.SessionsParams) -> requests.SessionsResult:
         chats, has_older = self._workspace.database.chats(self._workspace.folder, params.before)
         entries = [
-            requests.SessionEntry(
-                session_id=chat.id,
-                title=line(chat.title or UNTITLED),
-                provider=chat.provider,
-                updated=int(chat.updated * 1000),
-            )
+            {
+                "sessionId": chat.id,
+                "title": line(chat.title or UNTITLED),
+                "provider": chat.provider,
+                "updated": int(chat.updated * 1000),
+            }
             for chat in chats
         ]
-        return requests.SessionsResult(sessions=entries, has_older=has_older)
+        return requests.SessionsResult.model_validate({"sessions": entries, "hasOlder": has_older})
 
     def _create(self, params: requests.CreateParams) -> Snapshot:
         return self._snapshot(self._chats.create(params.provider, params.model))

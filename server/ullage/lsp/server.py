@@ -23,7 +23,8 @@ from ullage.sessions.chats import Chats
 from ullage.sessions.workspace import Workspace
 from ullage.settings import Settings
 
-_WATCH_SECONDS = 0.25
+_WATCH_SECONDS = 1.0
+_FOLLOW_SECONDS = 0.2
 
 
 class Server:
@@ -48,7 +49,8 @@ class Server:
                 signal.signal(number, lambda *_: end())
         self.connection.listen()
         while not self._ending.is_set():
-            with anyio.move_on_after(_WATCH_SECONDS):
+            following = self._chats is not None and self._chats.has_company
+            with anyio.move_on_after(_FOLLOW_SECONDS if following else _WATCH_SECONDS):
                 await self._ending.wait()
             self._watch()
         if self._chats:

@@ -13,6 +13,7 @@ from ullage.sessions.outlet import Outlet
 from ullage.sessions.workspace import Workspace
 from ullage.store.chat import Stored, StoredChat
 
+_COMPANY_SECONDS = 5
 _log = logging.getLogger(__name__)
 
 
@@ -22,10 +23,16 @@ class Chats:
         self._outlet_for = outlet_for
         self._open: dict[str, Chat] = {}
         self._behind = False
+        self._company_until = 0.0
 
     @property
     def open(self) -> list[Chat]:
         return list(self._open.values())
+
+    @property
+    def has_company(self) -> bool:
+        """Another window wrote a moment ago, so more is likely to follow."""
+        return time.monotonic() < self._company_until
 
     def create(self, provider: str, model: str | None) -> Chat:
         self.workspace.provider(provider)
@@ -65,6 +72,8 @@ class Chats:
         except UllageError as error:
             _log.debug("Could not look at the store: %s", error)
         behind, self._behind = self._behind, False
+        if behind:
+            self._company_until = time.monotonic() + _COMPANY_SECONDS
         for chat in self.open:
             try:
                 if behind:

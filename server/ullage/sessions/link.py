@@ -17,6 +17,7 @@ from ullage.domain.asks import Decision, Permission, Question
 from ullage.domain.errors import AgentError, UllageError, first_cause
 from ullage.domain.events import Event, Setting, TurnEnded
 from ullage.domain.keys import Keys
+from ullage.sessions.vetting import vetted
 
 _log = logging.getLogger(__name__)
 _CONFIGURE_SECONDS = 120
@@ -177,8 +178,9 @@ class Link:
         return 0 if self.held is not None else self._listener.cycle - self._first_cycle
 
     def emit(self, event: Event) -> None:
-        if self.closed:
+        if self.closed or (sound := vetted(event)) is None:
             return
+        event = sound
         if self.on_reply and _shows_reply(event):
             self._confirm()
         if isinstance(event, events.TurnStarted):

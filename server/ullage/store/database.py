@@ -15,7 +15,7 @@ from ullage.domain.errors import UllageError
 from ullage.store.schema import migrate
 
 Record = TypeVar("Record")
-_CHATS_PER_PAGE = 100
+_CHATS_PER_PAGE = 50
 _BUSY_SECONDS = 5
 
 
@@ -44,7 +44,7 @@ class Database:
         self.folder = folder
         self.path = folder / "chats.sqlite3"
         self._connection: sqlite3.Connection | None = None
-        self._data_version = 0
+        self._data_version: int | None = None
 
     def close(self) -> None:
         if self._connection:
@@ -75,7 +75,7 @@ class Database:
         if before and edge is None:
             raise UllageError("unknownSession", f"There is no chat `{before}`.")
         entries = [
-            ChatEntry(*row)
+            ChatEntry._make(row)
             for row in self.rows(
                 "SELECT id, title, provider, updated FROM chats"
                 " WHERE workspace = ? AND (updated, id) < (?, ?)"
@@ -128,4 +128,5 @@ class Database:
                 connection.close()
                 raise
         self._connection = connection
+        self.changed_elsewhere()
         return connection

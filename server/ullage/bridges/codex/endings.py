@@ -45,7 +45,7 @@ def quota_windows(limits: Json) -> tuple[QuotaWindow, ...]:
 
 def _label(window: Json, limits: Json) -> str:
     label = "Limit"
-    if minutes := window.get("windowDurationMins"):
+    if minutes := int(window.get("windowDurationMins") or 0):
         unit, count = next((unit, minutes // size) for unit, size in _SPANS if minutes % size == 0)
         label = f"{count} {unit}{'' if count == 1 else 's'}"
     return f"{label}, {limits['limitName']}" if limits.get("limitName") else label

@@ -63,7 +63,8 @@ def describe_plan(update: Json) -> ToolUpdate:
 def bare_command(command: str) -> str:
     """The command as the model wrote it, without the shell that Codex wraps it in."""
     try:
-        shell, flag, script = shlex.split(command)
+        # Given None, shlex would read our own standard input.
+        shell, flag, script = shlex.split(command or "")
     except ValueError:
         return command
     return script if _SYSTEM_SHELL.fullmatch(shell) and flag in ("-c", "-lc") else command
