@@ -31,6 +31,23 @@ function work(): void {
   );
 }
 
+/** Makes `old` like `next`. What is unchanged stays, with its layout, scrolling and selection. */
+function patch<Part extends ChildNode>(old: Part, next: Part): Part {
+  if (old.isEqualNode(next)) return old;
+  if (!old.cloneNode().isEqualNode(next.cloneNode())) {
+    old.replaceWith(next);
+    return next;
+  }
+  const [olds, nexts] = [[...old.childNodes], [...next.childNodes]];
+  for (const extra of olds.slice(nexts.length)) extra.remove();
+  nexts.forEach((child, index) => {
+    const counterpart = olds[index];
+    if (counterpart) patch(counterpart, child);
+    else old.appendChild(child);
+  });
+  return old;
+}
+
 export class Drawing {
   private text = "";
   private cursor = START;
@@ -86,7 +103,7 @@ export class Drawing {
     const { source, next } = pieceAt(this.text, this.cursor);
     const blocks = blocksOf(source);
     for (const { element } of this.open.slice(blocks.length)) element.remove();
-    // Blocks that have not changed keep their elements, and so the user's selection.
+
     this.open = blocks.map((block, index) => {
       const old = this.open[index];
       if (old?.raw === block.raw) return old;
@@ -95,9 +112,10 @@ export class Drawing {
         element.classList.add("continued");
         element.toggleAttribute("data-mid-line", this.text[this.cursor.offset - 1] !== "\n");
       }
-      if (old) old.element.replaceWith(element);
-      else this.root.append(element);
-      return { raw: block.raw, element };
+      return {
+        raw: block.raw,
+        element: old ? patch(old.element, element) : this.root.appendChild(element),
+      };
     });
     if (!next) return false;
     this.cursor = next;
