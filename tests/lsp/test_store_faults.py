@@ -1,4 +1,4 @@
-"""A store that is full, damaged or too new."""
+"""A store that is old, full, damaged or too new."""
 
 import resource
 import sqlite3
@@ -14,6 +14,15 @@ from ullage.scripted import Hold, Reply, Shell
 def tamper(rig, statement):
     with closing(sqlite3.connect(rig.sandbox.state / "chats.sqlite3")) as connection, connection:
         connection.execute(statement)
+
+
+async def test_only_a_chat_that_never_got_a_prompt_ages_out_of_the_list(rig):
+    used = await rig.chat("openai")
+    await used.send("", attachments=[{"kind": "file", "path": "a.py", "text": "x"}])
+    await used.server.create("openai")
+    assert len((await used.server.call("sessions"))["sessions"]) == 2
+    tamper(rig, "UPDATE chats SET updated = updated - 3601")
+    assert [each["title"] for each in (await used.server.call("sessions"))["sessions"]] == ["a.py"]
 
 
 async def test_one_damaged_item_hides_no_other(rig):

@@ -30,7 +30,8 @@ class Prompts:
             journal.state = replace(journal.state, running=True)
             if not command:
                 journal.write(item := journal.number(item))
-                title = journal.state.title or headline(entry.text, _TITLE_LENGTH) or None
+                opening = entry.text.strip() or entry.attachments[0].label
+                title = journal.state.title or headline(opening, _TITLE_LENGTH)
                 journal.state = replace(journal.state, title=title)
         if command:
             self.turns.compact((command[1] or "").strip() or None)

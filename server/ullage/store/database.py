@@ -1,6 +1,7 @@
 """The connection, and the tables that belong to no one chat."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -16,6 +17,8 @@ from ullage.store.schema import migrate
 
 Record = TypeVar("Record")
 _CHATS_PER_PAGE = 50
+# A chat that never got a prompt, and so has no title, is listed for this long.
+_UNUSED_SECONDS = 3600
 _BUSY_SECONDS = 5
 
 
@@ -79,9 +82,11 @@ class Database:
             for row in self.rows(
                 "SELECT id, title, provider, updated FROM chats"
                 " WHERE workspace = ? AND (updated, id) < (?, ?)"
+                " AND (title IS NOT NULL OR updated > ?)"
                 " ORDER BY updated DESC, id DESC LIMIT ?",
                 str(workspace),
                 *(edge or (float("inf"), "")),
+                time.time() - _UNUSED_SECONDS,
                 _CHATS_PER_PAGE + 1,
             )
         ]
