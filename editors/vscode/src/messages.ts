@@ -30,7 +30,6 @@ export interface Chip {
 
 export type Command =
   | "compact"
-  | "listChats"
   | "openFolder"
   | "openSettings"
   | "pickAttachment"

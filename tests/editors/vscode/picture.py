@@ -51,7 +51,7 @@ def work(code, model):
     code.button("Allow once").click()
     code.finishes("percentage:")
     turn("Run the tests.", Shell("make test"), reply="")
-    expect(code.ask).to_be_visible()
+    expect(code.button("Allow once")).to_be_enabled()
 
 
 def main():

@@ -9,6 +9,12 @@ from ullage.scripted import Call, Hold, Reply, Shell
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
+CLICK_THE_NEXT_ASK_AT_ONCE = """() => new MutationObserver((_, observer) => {
+    const allow = document.querySelector(".ask .primary");
+    allow?.click();
+    if (allow) observer.disconnect();
+}).observe(document.body, { childList: true, subtree: true })"""
+
 
 def test_permissions_and_questions_are_answered_in_the_chat(code, model):
     workspace = code.sandbox.workspace
@@ -50,6 +56,31 @@ def test_permissions_and_questions_are_answered_in_the_chat(code, model):
     expect(code.items("tool", "touch allowed").locator("pre").last).to_have_text("made-it")
 
 
+def test_no_stray_click_or_key_allows_a_command_or_sends_the_draft(code, model):
+    model.on("go on", Shell("touch shown" + "\n" * 80 + "touch far-below"), Reply("Not run."))
+    code.new_chat()
+    code.frame().evaluate(CLICK_THE_NEXT_ASK_AT_ONCE)
+    code.send("go on")
+    expect(code.ask).to_contain_text("Only part is in view")
+    expect(code.button("Allow once")).to_be_enabled()
+    code.prompt.fill("half a thought")
+    code.button("Deny").focus()
+    code.page.keyboard.down("Enter")
+    code.finishes("Not run.")
+    expect(code.prompt).to_be_focused()
+    code.page.keyboard.down("Enter")
+    code.page.keyboard.up("Enter")
+    assert not (code.sandbox.workspace / "shown").exists()
+
+    model.on("made whole", Reply("Heard."))
+    code.page.keyboard.type(", made whole")
+    code.button("Send").dblclick()
+    code.finishes("Heard.")
+    expect(code.items("user").locator(".bubble")).to_have_text(
+        ["go on", "half a thought, made whole"]
+    )
+
+
 def test_attachments_carry_unsaved_text_and_an_edit_warns_of_it(code, model):
     path = str(code.sandbox.workspace / "src/cart.py")
     edit = {"file_path": path, "old_string": "- discount", "new_string": "* discount"}
@@ -59,6 +90,7 @@ def test_attachments_carry_unsaved_text_and_an_edit_warns_of_it(code, model):
     expect(code.page.locator(".squiggly-error")).to_be_visible()
     code.run("ullage: Add Problems to Chat")
     expect(code.chat.locator(".composer .chip")).to_have_text(["broken.json (1)"])
+    expect(code.prompt).to_be_focused()
     code.open_file("cart.py")
     code.page.locator(".view-line", has_text="return").click()
     code.page.keyboard.type("  # unsaved")
@@ -67,7 +99,7 @@ def test_attachments_carry_unsaved_text_and_an_edit_warns_of_it(code, model):
     expect(code.prompt).to_be_focused()
     for typed, offered in (("mend @crt", "cart.py"), ("@revi", "review")):
         code.prompt.press_sequentially(typed)
-        expect(code.chat.get_by_role("option")).to_have_text([re.compile(offered)])
+        code.offers(offered)
         code.prompt.press("Enter")
     expect(code.prompt).to_have_value("mend src/cart.py ")
     code.prompt.press("Enter")
@@ -158,10 +190,15 @@ def test_older_history_loads_on_scroll_and_holds_the_text_still(code):
     scroller = code.chat.locator(".scroller")
     # The drift of an item in sight, while earlier ones are drawn above it.
     assert scroller.evaluate("""async (scroller) => {
+        const filled = async () => {
+            while (scroller.scrollTop < 600) await new Promise(requestAnimationFrame);
+        };
+        await filled();
+        await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
         const item = scroller.querySelector(".item");
         scroller.scrollTop = 0;
         const top = item.getBoundingClientRect().top;
-        while (scroller.scrollTop < 600) await new Promise(requestAnimationFrame);
+        await filled();
         return Math.abs(item.getBoundingClientRect().top - top);
     }""") == pytest.approx(0, abs=2)
 
@@ -172,3 +209,14 @@ def test_older_history_loads_on_scroll_and_holds_the_text_still(code):
     assert len(shown) < 200
     code.button("Go to the end").click()
     expect(code.items("assistant", "Reply 400 ")).to_be_in_viewport()
+
+
+def test_the_list_reaches_chats_beyond_its_first_page(code, model):
+    model.on("long ago", Reply("Back then."))
+    code.new_chat("openai")
+    code.converse("long ago", "Back then.")
+    code.new_chat("openai")
+    for _ in range(60):
+        store_long_chat(code.sandbox, 1)
+    code.open_chat("long ago")
+    expect(code.items("assistant")).to_have_text("Back then.")

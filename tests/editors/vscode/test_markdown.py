@@ -70,6 +70,19 @@ def test_code_is_highlighted_and_copied_and_a_place_opens(code, model):
     expect(code.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 2,")
 
 
+def test_a_link_to_a_missing_file_searches_only_for_files(code, model):
+    model.on("link them", Reply("[One](<\\>ullage: New Chat>) and cart.py:3."))
+    code.new_chat("openai")
+    code.converse("link them", "One")
+    code.chat.get_by_role("link", name="One").click()
+    expect(code.picker_input).to_have_value(re.compile(">ullage"))
+    expect(code.picker).to_contain_text("No matching results")
+    code.picker_input.press("Escape")
+    code.chat.get_by_role("link", name="cart.py:3").click()
+    code.picker.locator(".label-name", has_text="cart.py").first.click()
+    expect(code.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 3,")
+
+
 def test_blocks_longer_than_a_piece_come_out_whole(code, model):
     count = 600
     source = "\n".join(f"value_{n} = {n}  # *{n}*" + "\n" * (n % 7 == 3) for n in range(count))

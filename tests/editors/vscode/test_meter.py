@@ -97,6 +97,9 @@ def test_a_quota_error_leads_to_a_reviewed_handoff(code, model):
     expect(summary).to_have_value("A plan was made.")
     expect(code.items("notice", "Handoff")).to_have_attribute("data-state", "running")
     summary.fill("A better plan was made.")
+    code.new_chat("openai")
+    code.open_chat("plan the work")
+    expect(summary).to_have_value("A better plan was made.")
     code.ask.locator(".primary").click()
     code.finishes("Taken over.")
     assert "A better plan was made." in model.turns[-1].text

@@ -1,3 +1,6 @@
+from contextlib import suppress
+
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -7,8 +10,9 @@ from ullage.scripted import Reply, Shell
 pytestmark = pytest.mark.xdist_group("vscode")
 
 
-def agents_of(server):
-    return [child for child in server.children() if "claude" in child.name()]
+def runs_claude(server):
+    with suppress(psutil.NoSuchProcess):
+        return any("claude" in child.name() for child in server.children())
 
 
 def test_a_reload_shows_the_stored_meter_and_draft_and_only_typing_starts_the_agent(code, model):
@@ -17,9 +21,9 @@ def test_a_reload_shows_the_stored_meter_and_draft_and_only_typing_starts_the_ag
     code.converse("remember this", "Remembered.")
     code.open_panel()
     code.prompt.press_sequentially("half a thought on @cart")
-    code.chat.get_by_role("option", name="cart.py").click()
+    code.offers("cart.py").click()
     expect(code.chat.locator(".composer .chip")).to_be_visible()
-    (old,) = code.servers()
+    old = code.server()
 
     code.reload()
     expect(code.meter).to_contain_text("31% · 124k/400k")
@@ -28,10 +32,10 @@ def test_a_reload_shows_the_stored_meter_and_draft_and_only_typing_starts_the_ag
     expect(code.chat.locator(".composer .chip")).to_have_text("cart.py")
     expect(code.panel.get_by_role("heading", level=1)).to_contain_text("31%")
     wait_for(lambda: old not in code.servers())
-    (new,) = code.servers()
-    assert not agents_of(new)
+    new = code.server()
+    assert not runs_claude(new)
     code.prompt.press("x")
-    wait_for(lambda: agents_of(new))
+    wait_for(lambda: runs_claude(new))
 
 
 def test_a_crashed_server_is_restarted_and_the_chat_goes_on(code, model):
@@ -41,8 +45,7 @@ def test_a_crashed_server_is_restarted_and_the_chat_goes_on(code, model):
     code.send("before the crash")
     expect(code.ask).to_be_visible()
     code.prompt.fill("after the crash")
-    (server,) = code.servers()
-    server.kill()
+    code.server().kill()
     expect(code.items("user")).to_contain_text("interrupted")
     expect(code.ask).to_have_count(0)
     code.prompt.press("Enter")
@@ -73,6 +76,16 @@ def test_a_missing_server_is_explained_until_the_setting_is_mended(code):
     expect(code.chat.get_by_role("heading", name="Ask openai")).to_be_visible()
 
 
+def test_the_providers_come_back_when_a_bad_setting_is_mended(code):
+    code.new_chat("openai")
+    code.set_settings({"ullage.providers": {"openai": {"modle": "any"}}})
+    code.run("ullage: Delete Chat...")
+    code.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(code.chat.get_by_role("main")).to_contain_text("modle")
+    code.set_settings({})
+    expect(code.chat.get_by_role("heading", name="Start a chat")).to_be_visible()
+
+
 def test_settings_apply_live_and_a_workspace_cannot_name_commands(code, model):
     model.on("a tenth", Reply("Noted.", fill_to=24_000))
     planted = {
@@ -81,14 +94,14 @@ def test_settings_apply_live_and_a_workspace_cannot_name_commands(code, model):
         "ullage.sentinel.thresholds": [10],
     }
     code.new_chat("openai")
-    (server,) = code.servers()
+    server = code.server()
     code.set_settings({"ullage.providers": {"openai": {"title": "Local"}}})
     expect(code.button("Provider: Local")).to_be_visible()
     code.set_settings({"ullage.providers": {"openai": {"titel": "Local"}}})
     expect(code.toasts).to_contain_text("titel")
     code.set_settings({})
     expect(code.button("Provider: openai")).to_be_visible()
-    assert code.servers() == [server]
+    assert code.server() == server
 
     settings = code.sandbox.write(code.sandbox.workspace / ".vscode/settings.json", planted)
     try:

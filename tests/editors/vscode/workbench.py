@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import zlib
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -28,6 +29,8 @@ QUIET = {
     "window.title": "${rootName}",
     "workbench.colorTheme": "Dark Modern",
     "workbench.enableExperiments": False,
+    # A view that takes the focus late, on a busy machine, would close the next picker.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
@@ -116,7 +119,7 @@ class Workbench:
     def __init__(self, page, sandbox):
         self.page, self.sandbox = page, sandbox
         self.view_icon = page.locator(".activitybar").get_by_role("tab", name="ullage")
-        self.meter = page.locator('.statusbar-item[id$=".ullage.meter"]')
+        self.meter = page.locator('.statusbar-item[id="ullage.ullage.meter"]')
         self.picker = page.locator(".quick-input-widget")
         self.picker_input = self.picker.locator(".quick-input-box input")
         self.toasts = page.locator(".notifications-toasts")
@@ -158,15 +161,20 @@ class Workbench:
 
     def new_chat(self, provider="Claude"):
         # The chat on screen may be an empty one too, which looks just like the next.
-        old = self.chat.locator("#page > *").first.element_handle()
+        old = self.chat.locator(".chat-header, .welcome").element_handle()
         self.run("ullage: New Chat With Provider...")
         self.pick(provider)
         old.wait_for_element_state("hidden")
         expect(self.chat.get_by_role("heading", name=f"Ask {provider}")).to_be_visible()
+        expect(self.prompt).to_be_focused()
 
     def open_chat(self, title):
         self.run("ullage: Open Chat...")
-        self.pick(title)
+        expect(self.picker_input).to_have_attribute("placeholder", "Chat to open")
+        self.picker_input.fill(title)
+        # Not a click, which is lost if another page of chats redraws the rows under it.
+        expect(self.picker.locator(".monaco-list-row.focused")).to_contain_text(title)
+        self.picker_input.press("Enter")
         expect(self.chat.get_by_role("heading", name=title)).to_be_visible()
 
     def button(self, name):
@@ -174,6 +182,12 @@ class Workbench:
 
     def items(self, kind, text=None):
         return self.chat.locator(f".item.{kind}", has_text=text)
+
+    def offers(self, name):
+        """The prompt's one suggestion, once the list has caught up with the typing."""
+        offered = self.chat.locator("#suggestions:not([aria-busy=true]) [role=option]")
+        expect(offered).to_have_text([re.compile(name)])
+        return offered
 
     def send(self, text):
         self.prompt.fill(text)
@@ -206,10 +220,17 @@ class Workbench:
 
     def set_settings(self, settings):
         """Replace the user's settings. On a remote these are the machine's."""
-        self.sandbox.write("code/Machine/settings.json", settings)
+        # The title shows when the editor has read them.
+        title = f"settings {zlib.crc32(repr(settings).encode())}"
+        self.sandbox.write("code/Machine/settings.json", settings | {"window.title": title})
+        expect(self.page).to_have_title(title)
 
     def expect_clipboard(self, text):
         wait_for(lambda: self.page.evaluate("navigator.clipboard.readText()") == text)
+
+    def server(self):
+        """The server's process, once an old one has ended and no fork is about to be an agent."""
+        return wait_for(lambda: len(found := self.servers()) == 1 and found[0])
 
     def servers(self):
         found = []

@@ -65,11 +65,6 @@ export class ChatView implements WebviewViewProvider {
     this.page?.push("reveal", itemId);
   }
 
-  /** The list of providers depends on the settings. */
-  refreshWelcome(): void {
-    if (!this.chats.active) void this.drawScreen(undefined);
-  }
-
   private async bringForward(): Promise<void> {
     await commands.executeCommand(`${ChatView.id}.focus`);
     if (!this.loaded) await new Promise<void>((resume) => this.afterLoading.push(resume));

@@ -69,6 +69,11 @@ export class Chats {
     }
   }
 
+  /** What stands in for a chat, be it the providers or a problem, may be out of date. */
+  refresh(): void {
+    if (!this.active) void this.restore();
+  }
+
   forget(sessionId: string): void {
     this.open.delete(sessionId);
     if (sessionId !== this.rememberedId) return;

@@ -52,7 +52,9 @@ function commandTable({ server, chats, drafts, view, panel }: Parts) {
 
   return {
     showChat: async (sessionId?: unknown) => {
-      if (typeof sessionId === "string") await chats.show(sessionId);
+      // Loading the open chat again would lose the reader's place in it.
+      const isOther = typeof sessionId === "string" && sessionId !== chats.active?.sessionId;
+      if (isOther) await chats.show(sessionId);
       await view.focus();
     },
     newChat: () => newChat(chats.active?.controls.provider),
@@ -65,7 +67,7 @@ function commandTable({ server, chats, drafts, view, panel }: Parts) {
       if (!(await deleteChat(server, chat))) return;
       drafts.discard(chat.sessionId);
       chats.forget(chat.sessionId);
-      view.refreshWelcome();
+      chats.refresh();
     },
     showContext: () => panel.show(),
     showSummary: () => showSummary(chats),

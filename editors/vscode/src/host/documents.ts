@@ -24,7 +24,9 @@ export async function openPlace(place: string): Promise<void> {
     .find((candidate) => existsSync(candidate));
   if (!found) {
     // Models often give a bare file name, which Quick Open can look for.
-    await commands.executeCommand("workbench.action.quickOpen", line ? `${path}:${line}` : path);
+    // The space keeps a leading `>` or `task ` from turning it into a list of things to run.
+    const query = line ? ` ${path}:${line}` : ` ${path}`;
+    await commands.executeCommand("workbench.action.quickOpen", query);
     return;
   }
   await commands.executeCommand("vscode.open", Uri.file(found), {

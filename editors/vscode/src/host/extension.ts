@@ -38,7 +38,7 @@ export function activate({ extensionUri, workspaceState, subscriptions }: Extens
         void server.restart();
       } else if (change.affectsConfiguration("ullage")) {
         server.sendSettings();
-        view.refreshWelcome();
+        chats.refresh();
       }
     }),
   );

@@ -19,7 +19,8 @@ export function IconButton(props: { icon: string; label: string; onClick: () => 
       class="flat icon"
       title={props.label}
       aria-label={props.label}
-      onClick={props.onClick}
+      // By a double click's second half, Send has become Stop and the next row has moved up.
+      onClick={(event) => event.detail < 2 && props.onClick()}
     >
       <Icon name={props.icon} />
     </button>

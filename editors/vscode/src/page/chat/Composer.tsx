@@ -5,7 +5,7 @@ import type { Command } from "../../messages";
 import type { Picker } from "../../protocol";
 import { Icon, IconButton } from "../widgets";
 import { type Suggestion, useSuggestions } from "./completion";
-import { act, failure, host, type OpenChat, report } from "./state";
+import { act, failure, host, type OpenChat, report, shownChat } from "./state";
 
 const CHIP_ICONS = { selection: "selection", file: "file", diagnostics: "warning", skill: "book" };
 const PICKERS: Record<Picker["id"], { command: Command; icon?: string }> = {
@@ -41,17 +41,19 @@ export function Composer({ chat }: { chat: OpenChat }) {
     setBeforeCaret(undefined);
     try {
       await host.call("send", chat.id, sent);
-      const now = chat.draft.peek();
-      if (now.startsWith(sent)) chat.setDraft(now.slice(sent.length));
-      chat.transcript.toEnd();
+      // The chat may have been loaded again meanwhile, with the sent text still in its box.
+      const shown = shownChat();
+      const latest = shown?.id === chat.id ? shown : chat;
+      const now = latest.draft.peek();
+      if (now.startsWith(sent)) latest.setDraft(now.slice(sent.length));
+      latest.transcript.toEnd();
     } catch (error) {
       report(error);
     }
     sending.current = false;
   };
 
-  const complete = ({ completed, chip, stale }: Suggestion) => {
-    if (stale) return;
+  const complete = ({ completed, chip }: Suggestion) => {
     const element = box.current as HTMLTextAreaElement;
     element.setRangeText(completed, 0, beforeCaret?.length ?? 0, "end");
     chat.setDraft(element.value);
@@ -63,13 +65,14 @@ export function Composer({ chat }: { chat: OpenChat }) {
     if (event.isComposing || event.shiftKey || event.altKey) return;
     const move = (by: number) =>
       setChosen((selected + by + suggestions.length) % suggestions.length);
+    const accept = () => suggestion && !suggestion.stale && complete(suggestion);
     const lastPrompt = chat.transcript.latest("user")?.text;
     const actions: Record<string, (() => unknown) | undefined> = suggestion
       ? {
           ArrowDown: () => move(1),
           ArrowUp: () => move(-1),
-          Tab: () => complete(suggestion),
-          Enter: suggestion.label === text ? send : () => complete(suggestion),
+          Tab: accept,
+          Enter: suggestion.label === text ? send : accept,
           Escape: () => setBeforeCaret(undefined),
         }
       : { Enter: send, ArrowUp: !text && lastPrompt ? () => chat.setDraft(lastPrompt) : undefined };
@@ -77,7 +80,8 @@ export function Composer({ chat }: { chat: OpenChat }) {
     if (!action) return;
     event.preventDefault();
     event.stopPropagation();
-    action();
+    // Enter, still held after it answered an ask or chose a file, must not send the draft.
+    if (!(event.repeat && action === send)) action();
   };
 
   return (
@@ -120,7 +124,7 @@ function Suggestions(props: {
   choose: (suggestion: Suggestion) => void;
 }) {
   return (
-    <div id="suggestions" role="listbox" aria-label="Suggestions">
+    <div id="suggestions" role="listbox" aria-label="Suggestions" aria-busy={props.all[0]?.stale}>
       {props.all.map((suggestion, index) => (
         <div
           id={`suggestion-${index}`}

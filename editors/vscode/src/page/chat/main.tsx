@@ -1,7 +1,7 @@
 import { Icon, mount } from "../widgets";
 import { Chat } from "./Chat";
 import { focusPrompt } from "./Composer";
-import { act, announcement, failure, host, OpenChat, report, screen } from "./state";
+import { act, announcement, failure, host, OpenChat, report, screen, shownChat } from "./state";
 import { ProblemView, Welcome } from "./Welcome";
 
 const SPOKEN_LENGTH = 1000;
@@ -21,8 +21,8 @@ function Screen() {
 const inChat =
   <Value,>(update: (chat: OpenChat, value: Value) => void) =>
   (value: Value) => {
-    const chat = screen.peek();
-    if (chat instanceof OpenChat) update(chat, value);
+    const chat = shownChat();
+    if (chat) update(chat, value);
   };
 
 const into = <Part extends "meter" | "status" | "controls" | "chips">(part: Part) =>
@@ -34,14 +34,14 @@ const focusSoon = () => setTimeout(focusPrompt);
 
 host.listen({
   screen: (next) => {
-    const old = screen.peek();
+    const old = shownChat();
     failure.value = "";
     if (next.kind !== "chat") {
       screen.value = next;
       return;
     }
     // When the same chat is loaded again, the latest keystrokes may not have reached the host.
-    const same = old instanceof OpenChat && old.id === next.snapshot.sessionId;
+    const same = old?.id === next.snapshot.sessionId;
     screen.value = new OpenChat(next.snapshot, same ? old.draft.peek() : next.draft);
     if (!same && document.hasFocus()) focusSoon();
   },
@@ -52,9 +52,11 @@ host.listen({
   chips: into("chips"),
   asks: inChat((chat, asks) => {
     const [old] = chat.asks.peek();
+    const [ask] = asks;
     chat.asks.value = asks;
-    if (asks[0]?.key === old?.key) return;
-    announcement.value = asks[0] ? `Waiting for you: ${asks[0].title}` : "";
+    if (ask?.key === old?.key) return;
+    const detail = ask?.detail?.slice(0, SPOKEN_LENGTH) ?? "";
+    announcement.value = ask ? `Waiting for you: ${ask.title}. ${detail}` : "";
     if (document.activeElement?.closest(".ask")) focusPrompt();
   }),
   reveal: inChat((chat, itemId) => chat.transcript.reveal(itemId).catch(report)),

@@ -43,6 +43,11 @@ export const screen = signal<Exclude<Screen, { kind: "chat" }> | OpenChat>({ kin
 export const failure = signal("");
 export const announcement = signal("");
 
+export function shownChat(): OpenChat | undefined {
+  const shown = screen.peek();
+  return shown instanceof OpenChat ? shown : undefined;
+}
+
 export function report(error: unknown): void {
   failure.value = messageOf(error);
 }
