@@ -3,7 +3,6 @@
 import re
 
 from ullage.bridges.rpc import decode
-from ullage.domain.errors import cause_of_status
 from ullage.domain.events import FailureCause, TurnEnded
 
 CUT_SHORT = "The reply was cut short by the model's length limit."
@@ -15,6 +14,13 @@ _WORDS: dict[FailureCause, str] = {
     "overflow": r"context.length.exceeded|exceeds?.(the.)?(\w+.)?context|maximum context"
     r"|(prompt|input) (is )?too long",
 }
+
+
+def cause_of_status(status: int | None) -> FailureCause | None:
+    """What a model endpoint's HTTP status means for the user."""
+    if status in (402, 429):
+        return "quota"
+    return "login" if status == 401 else None
 
 
 def cause_of(text: str, status: int | None = None) -> FailureCause | None:

@@ -41,10 +41,3 @@ def first_cause(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error
-
-
-def cause_of_status(status: int | None) -> FailureCause | None:
-    """What a model endpoint's HTTP status means for the user."""
-    if status in (402, 429):
-        return "quota"
-    return "login" if status == 401 else None

@@ -13,7 +13,7 @@ from ullage.domain.asks import Review
 from ullage.domain.chat import Continuity, Phase
 from ullage.domain.errors import AgentError, UllageError
 from ullage.domain.meter import Meter
-from ullage.domain.transcript import Item, clip
+from ullage.domain.transcript import Item, ItemState, clip
 from ullage.sessions.agents import Agents
 from ullage.sessions.asking import Asking
 from ullage.sessions.gauge import Gauge
@@ -100,10 +100,10 @@ class Continuation:
             self.gauge.fresh_session("handoff", new_agent=True)
         self.thread.add(Item("summary", summary, title="Summary"))
 
-    def end_progress(self, failed: bool) -> None:
+    def end_progress(self, state: ItemState) -> None:
         progress, self.progress = self.progress, None
         if progress:
-            self.thread.put(replace(progress, state="failed" if failed else "interrupted"))
+            self.thread.put(replace(progress, state=state))
 
     async def _hand_off(self, link: Link, prompt: Prompt, seq: int, taken: int) -> Delivery:
         old, new = self.agents.title(self.journal.state.continuity.holder), link.provider.title
@@ -134,9 +134,7 @@ class Continuation:
             link.adopt()
             self.agents.inform(link)
             self.workspace.spawn(self.gauge.consult_catalog, link.capabilities)
-            progress, self.progress = self.progress, None
-            if progress:
-                self.thread.put(replace(progress, state="completed"))
+            self.end_progress("completed")
 
         return Delivery(link, replace(prompt, context=(packet, *prompt.context)), confirm, True)
 
@@ -162,8 +160,7 @@ class Continuation:
         self.journal.commit()
         stored = self.journal.stored
         history = replay.messages(stored.seed(), stored.heard(self.journal.state.continuity.since))
-        unanswered = (history.pop()[1],) if history and history[-1][0] == "user" else ()
-        return replace(prompt, context=unanswered + prompt.context, history=tuple(history))
+        return replace(prompt, history=tuple(history))
 
     async def _meter_of(self, link: Link) -> Meter:
         if link.held is None:

@@ -19,7 +19,7 @@ from ullage.domain.events import (
 )
 from ullage.domain.history import Landmark
 from ullage.domain.meter import Meter
-from ullage.domain.transcript import Item, Tally, headline
+from ullage.domain.transcript import Item, ItemState, Tally, headline
 from ullage.domain.usage import Compaction, CompactionStatus, Trigger, Usage
 from ullage.sessions.journal import Journal
 from ullage.sessions.outlet import Outlet
@@ -137,14 +137,11 @@ class Gauge:
         told, text = sentinel.take(self.usage.sentinel, self.usage.meter)
         if text:
             self._store(replace(self.usage, sentinel=told))
-            line, self.line = self.line, None
-            if line:
-                self._thread.put(replace(line, state="delivered"))
+            self._end_line("delivered")
         return text
 
     def apply_settings(self) -> None:
-        if self._journal.stored.locked:
-            self._set(self.usage)
+        self._set(self.usage)
         self.show()
 
     async def consult_catalog(self, capabilities: Capabilities) -> None:
@@ -210,20 +207,23 @@ class Gauge:
         names += [name for name in (alias or settings.model,) if name and f"-{name}-" in model]
         return next((settings.windows[name] for name in names if name in settings.windows), None)
 
+    def _end_line(self, state: ItemState) -> None:
+        line, self.line = self.line, None
+        if line:
+            self._thread.put(replace(line, state=state))
+
     def _store(self, moved: Usage) -> None:
         self._journal.state = replace(self._journal.state, usage=moved)
 
     def _set(self, moved: Usage, at_once: bool = False) -> None:
-        # A lookup can finish after the chat was handed to another window, or deleted.
+        # Only the chat's writer moves it. A lookup can finish after the lock was given up.
         if not self._journal.stored.locked:
             return
         level = self._with_setting(moved.meter, self._holder)
         watch = sentinel.step(moved.sentinel, level, self._workspace.settings.sentinel.thresholds)
         self._store(replace(moved, meter=level, sentinel=watch))
         if watch.waiting != moved.sentinel.waiting:
-            dropped, self.line = self.line, None
-            if dropped:
-                self._thread.put(replace(dropped, state="dropped"))
+            self._end_line("dropped")
             if watch.waiting:
                 self.line = self._thread.add(Item("sentinel", watch.waiting.text, state="waiting"))
         if at_once:

@@ -90,7 +90,6 @@ class Lease:
             journal.state = replace(journal.state, running=False)
             self.thread.add(Item("notice", "Interrupted: the server ended in the middle of this."))
         if damaged:
-            journal.state = replace(journal.state)
             text = "Part of this chat's saved state could not be read. Its messages are intact."
             self.thread.add(Item("notice", text))
         self.gauge.apply_settings()

@@ -14,6 +14,7 @@ _TOOL_MERGE_SECONDS = 0.1
 _CHECKPOINT_SECONDS = 1.0
 _MAX_OUTPUT_BYTES = 64 << 10
 _REMEMBERED_CALLS = 256
+_CALLS_KEPT_AFTER_TURN = 16
 
 
 @dataclass(slots=True)
@@ -113,9 +114,8 @@ class Thread:
         for call, item in self._calls.items():
             if item.unfinished:
                 self._calls[call] = self.put(replace(item, state="interrupted"))
-        if len(self._calls) > 1:
-            # Agents send a call's last update just after the turn's end at times.
-            self._calls = dict(list(self._calls.items())[-_REMEMBERED_CALLS // 16 :])
+        # Agents send a call's last update just after the turn's end at times.
+        self._calls = dict(list(self._calls.items())[-_CALLS_KEPT_AFTER_TURN:])
 
     def _end_stream(self, state: ItemState) -> None:
         self.send_text()

@@ -167,7 +167,7 @@ class Turns:
             if turn.replays:
                 turn.link.close()
         self._thread.end_turn(ending.outcome == "completed")
-        self._continuation.end_progress(ending.outcome == "failed")
+        self._continuation.end_progress("failed" if ending.outcome == "failed" else "interrupted")
         self._report(turn, ending)
         self._journal.state = replace(self._journal.state, running=False)
         self._gauge.flush()

@@ -1,8 +1,7 @@
 """How a Claude turn ended, and why it is waiting."""
 
-from ullage.bridges.causes import failed_turn
+from ullage.bridges.causes import cause_of_status, failed_turn
 from ullage.bridges.rpc import Json
-from ullage.domain.errors import cause_of_status
 from ullage.domain.events import FailureCause, TurnEnded, Waiting
 
 _CAUSES: dict[str | None, FailureCause] = {

@@ -1,8 +1,7 @@
 """How a Codex turn ended, and how much of the account's quota is left."""
 
-from ullage.bridges.causes import cause_of, failed_turn, readable
+from ullage.bridges.causes import cause_of, cause_of_status, failed_turn, readable
 from ullage.bridges.rpc import Json
-from ullage.domain.errors import cause_of_status
 from ullage.domain.events import FailureCause, QuotaWindow, TurnEnded
 
 _CAUSES: dict[str, FailureCause] = {"contextWindowExceeded": "overflow", "unauthorized": "login"}
